@@ -21,7 +21,7 @@ from freshsolve.spec import STRATA
 from tests.stats import populations, studies
 from tests.stats.populations import PAPER, PAPER_EFFECTS, K, chances, draw, shifted
 
-PROBLEMS, LOOKS = 90, 10
+PROBLEMS, LOOKS = 100, 20
 SIZES = (30, 60, 120)
 
 

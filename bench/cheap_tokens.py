@@ -19,13 +19,13 @@ sys.path.insert(0, str(Path(__file__).parent.parent))
 from freshsolve import stats
 from freshsolve.design.unused import FEWEST_FRESH, needs_of
 from freshsolve.spec import STRATA
-from freshsolve.stats import boundary, power
+from freshsolve.stats import power
 from freshsolve.stats.looks import trend
 from tests.stats import studies
 from tests.stats.populations import PAPER, PAPER_EFFECTS, POOL, Drawn, K, Population, chances, draw, shifted
 
 SAMPLE, AGGREGATE, FRESH, PROMPT = 7000, 1737, 8310, 150  # tokens; the last is the problem's own words
-STUDIES, MOST = 4000, 130
+STUDIES, MOST = 20_000, 130
 DIRECTED = [0, 2]
 TRUTHS = {
     "uniform": shifted(chances(PAPER), PAPER_EFFECTS),
@@ -36,7 +36,7 @@ TRUTHS = {
 
 class Design(NamedTuple):
     sets: int = 4
-    looks: int = 10
+    looks: int = 20
     test: str = "mean"
     fewest: int = FEWEST_FRESH
 
@@ -107,11 +107,9 @@ def ratios() -> None:
 def choices() -> None:
     settings = {
         "looks.FIRST_LOOK": (10, 40),
-        "means._MISSED": (0.25, 0.5),
         "looks.HOPELESS": (0, 0.2),
-        "boundary.SHAPE": (0, 0.5),
     }
-    designs = [Design(sets=sets) for sets in (2, 3, 4, 6, 8)] + [Design(looks=looks) for looks in (1, 3, 5, 20)]
+    designs = [Design(sets=sets) for sets in (2, 3, 4, 6, 8)] + [Design(looks=looks) for looks in (1, 3, 5, 10)]
     designs += [Design(fewest=fewest) for fewest in (1, 4)]
     cases = [(str(design), design, nullcontext()) for design in designs]
     for name, values in settings.items():
@@ -119,14 +117,12 @@ def choices() -> None:
     print("Most problems; then millions of output tokens (with input) where the effect is", list(TRUTHS))
     for label, design, setting in cases:
         with setting:
-            boundary.inflation.cache_clear()
             most, cells = sized(design), []
             for population in TRUTHS.values():
                 drawn = design.draw(population, seed=0)
                 written, both = Fast(design, drawn).run(most)[1] * tokens_a_problem(drawn) / 1e6
                 cells.append(f"{written:.1f} ({both:.1f})")
         print(f"| {label} | {most} | {' | '.join(cells)} |", flush=True)
-    boundary.inflation.cache_clear()
 
 
 def _relative_cost(

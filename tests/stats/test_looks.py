@@ -30,9 +30,14 @@ def test_the_boundary_spends_alpha(sizes):
     steps = np.random.default_rng(0).normal(size=(100_000, len(sizes))) * np.sqrt(np.diff(sizes, prepend=0))
     p, boundary = 2 * special.ndtr(-np.abs(steps.cumsum(1)) / np.sqrt(sizes)), Boundary(sizes)
     for alpha in (0.05, 0.008):
-        crossed = (p <= boundary.levels(alpha)).any(1).mean()
+        crossed = (p <= boundary.level(alpha)).any(1).mean()
         assert crossed == pytest.approx(alpha, abs=3.5 * np.sqrt(alpha / len(p)))
-        assert boundary.spent(boundary.levels(alpha)) == pytest.approx(alpha, rel=1e-3)
+        assert boundary.spent(boundary.level(alpha)) == pytest.approx(alpha, rel=1e-3)
+
+
+@pytest.mark.parametrize(("looks", "height"), [(2, 2.178), (5, 2.413), (10, 2.555), (20, 2.672)])
+def test_the_boundary_has_pocock_s_published_heights(looks, height):
+    assert Boundary(tuple(range(1, looks + 1))).height(0.05) == pytest.approx(height, abs=0.001)
 
 
 @pytest.mark.parametrize("test", ["mean", "sign", "permutation"])

@@ -1,7 +1,7 @@
-"""How a study's alpha is spent over its looks: a Wang-Tsiatis boundary.
+"""How a study's alpha is spent over its looks: Pocock's boundary.
 
-With a share t of the problems in, a claim is decided if |z| reaches height * t ** (SHAPE - 1/2). The height is set so
-that the chance of ever doing so under the null is alpha.
+A claim is decided if |z| reaches one height at any look. The height is set so that the chance of ever doing so under
+the null is alpha. Boundaries that save more alpha for the end need fewer problems at most, but stop later.
 """
 
 from functools import lru_cache
@@ -12,8 +12,6 @@ from scipy import special
 
 from freshsolve.stats.resampling import Floats
 
-# 0 is O'Brien and Fleming's boundary, which seldom stops early. 1/2 is Pocock's, which needs the most problems.
-SHAPE = 0.25
 _HEIGHTS = np.linspace(0, 8, 65)
 _NODES = 64
 
@@ -25,7 +23,7 @@ def _crossing(shares: tuple[float, ...]) -> Floats:
     places, chances = np.zeros((len(_HEIGHTS), 1)), np.ones((len(_HEIGHTS), 1))
     crossed = np.zeros(len(_HEIGHTS))
     for share, step in zip(shares, np.sqrt(np.diff(shares, prepend=0)), strict=True):
-        edge = _HEIGHTS[:, None] * share**SHAPE
+        edge = _HEIGHTS[:, None] * np.sqrt(share)
         crossed += (chances * (special.ndtr((places - edge) / step) + special.ndtr((-places - edge) / step))).sum(1)
         onward = edge * (nodes + 1) / 2
         kernel = sum(np.exp(-(((onward[:, :, None] - sign * places[:, None]) / step) ** 2) / 2) for sign in (1, -1))
@@ -42,24 +40,22 @@ def z_of(p: ArrayLike) -> Floats:
 class Boundary:
     def __init__(self, sizes: tuple[int, ...]) -> None:
         self.shares = np.divide(sizes, sizes[-1])
-        self._scales = self.shares ** (0.5 - SHAPE)
         # As a multiple of one look's chance, it changes slowly with the height, and so interpolates well.
-        self._inflation = inflation(tuple(self.shares.tolist()))
+        self._inflation = _inflation(tuple(self.shares.tolist()))
 
     def spent(self, p: Floats) -> Floats:
-        """For p-values with the looks so far along the last axis: the least alpha at which each crosses."""
-        heights = z_of(p) * self._scales[: p.shape[-1]]
-        return np.asarray(np.minimum(1, 2 * special.ndtr(-heights) * np.interp(heights, _HEIGHTS, self._inflation)))
+        """For the p-values of single looks: the least alpha at which each crosses."""
+        return np.asarray(np.minimum(1, p * np.interp(z_of(p), _HEIGHTS, self._inflation)))
 
     def height(self, alpha: ArrayLike) -> Floats:
         crossing = np.minimum(1, 2 * special.ndtr(-_HEIGHTS) * self._inflation)
         return z_of(np.divide(alpha, np.interp(z_of(alpha), z_of(crossing), self._inflation)))
 
-    def levels(self, alpha: float) -> Floats:
-        """For each look, the p-value that just crosses."""
-        return np.asarray(2 * special.ndtr(-self.height(alpha) / self._scales))
+    def level(self, alpha: float) -> float:
+        """The p-value that just crosses."""
+        return float(2 * special.ndtr(-self.height(alpha)))
 
 
 @lru_cache(maxsize=256)
-def inflation(shares: tuple[float, ...]) -> Floats:
+def _inflation(shares: tuple[float, ...]) -> Floats:
     return np.asarray(_crossing(shares) / (2 * special.ndtr(-_HEIGHTS)))

@@ -126,10 +126,10 @@ class Looks:
     def interval(self, claim: Followed, level: float = 0.95) -> Interval | None:
         """It covers wherever the study stops, and why. None if the claim has no values.
 
-        It is what all the looks' intervals share, each at its look's level, and always holds the latest mean.
+        It is what all the looks' intervals share, each at one look's level, and always holds the latest mean.
         """
-        looks = zip(self._values(claim), self._boundary.levels(1 - level).tolist(), strict=False)
-        each = [mean_test(seen, claim.bounds, level=1 - spent).interval for seen, spent in looks if seen.size]
+        of_one_look = 1 - self._boundary.level(1 - level)
+        each = [mean_test(seen, claim.bounds, level=of_one_look).interval for seen in self._values(claim) if seen.size]
         if not each:
             return None
         mean = float(floats(claim.values[-1]).mean())
