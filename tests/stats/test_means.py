@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from scipy.stats import binomtest, ttest_1samp
+from scipy.stats import beta, binomtest, ttest_1samp
 
 from freshsolve import stats
 from freshsolve.stats import power
@@ -96,3 +96,11 @@ def test_the_planner_s_fast_form_gives_the_same_p():
     fast, real = power.mean(sums, BOUNDS, 0.02), [stats.mean_test(values, BOUNDS, 0.02).p for values in samples]
     assert fast[1::2] == pytest.approx(real[1::2])
     assert fast[::2] == pytest.approx(real[::2], abs=0.1)
+
+
+@pytest.mark.parametrize("null", [0.5, 0.9])
+def test_narrow_values_allow_for_as_many_missed_ones_as_jeffreys_interval(null):
+    """A share of values at zero, none of them seen, would bring the mean down to the null."""
+    values = null + np.linspace(0.002, 0.008, 1000)
+    share = 1 - null / values.mean()
+    assert stats.mean_test(values, (0, 1), null).p == pytest.approx(2 * beta.sf(share, 0.5, 1000.5), rel=0.1)

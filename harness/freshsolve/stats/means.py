@@ -1,8 +1,9 @@
 """The test of a mean that asks nothing of the values' shape, and the interval that agrees with it.
 
 It is a t-test with two guards against rare, large values, which are where a plain one rejects too often. Skewness
-moves the critical value, outwards only. And p is never less than the chance of having missed the few large values that
-would cancel the total seen. No test with this power is safe from every such population: only the bound is.
+moves the critical value, outwards only. And p is never less than the chance of having missed the few values at the far
+bound that would cancel the total seen, by Jeffreys' rule for an event that was never seen. No test with this power is
+safe from every such population: only the bound is.
 With few problems, or few that differ, it is Gaffke's bound instead.
 """
 
@@ -17,8 +18,6 @@ from freshsolve.stats.intervals import FEW_DIFFERENT, FEW_PROBLEMS, Interval, di
 from freshsolve.stats.resampling import Bounds, Floats, floats
 from freshsolve.stats.significance import Test, problems_needed
 
-# A missed value's size, as a share of the bounds' width. Half is about as weak as the bound; a quarter hardly guards.
-_MISSED = 1 / 3
 _HALVINGS = 30  # of the bounds, in finding an end of Gaffke's interval
 
 
@@ -35,15 +34,15 @@ class GuardedT(NamedTuple):
     mean: Floats
     error: Floats
     skewness: Floats  # of the mean
-    freedom: Floats
-    missed: Floats  # how far one missed value would move the mean
+    problems: Floats
+    bounds: Bounds
 
     @classmethod
     def of(cls, problems: ArrayLike, mean: ArrayLike, squares: ArrayLike, cubes: ArrayLike, bounds: Bounds) -> Self:
         """`squares` and `cubes` are sums of the values' distances from their mean."""
         count, spread = np.maximum(problems, 2.0), np.sqrt(np.maximum(squares, 1e-18))
         error = spread / np.sqrt(count * (count - 1))
-        return cls(np.asarray(mean), error, np.divide(cubes, spread**3), count - 1, _MISSED * _width(bounds) / count)
+        return cls(np.asarray(mean), error, np.divide(cubes, spread**3), count, bounds)
 
     def _against(self, side: ArrayLike) -> Floats:
         """The skewness, where the long tail points back towards a null that the mean is on this side of."""
@@ -51,26 +50,31 @@ class GuardedT(NamedTuple):
 
     def reach(self, level: float, side: int) -> Floats:
         """How far the mean must be on this side of a null. Skewness enters by the first Cornish-Fisher term."""
-        plain = special.stdtrit(self.freedom, (1 + level) / 2)
+        plain = special.stdtrit(self.problems - 1, (1 + level) / 2)
         critical = plain + self._against(side) * (2 * plain**2 + 1) / 6
-        return np.asarray(np.maximum(critical * self.error, -math.log((1 - level) / 2) * self.missed))
+        missed = _could_be_missed(1 - level)
+        by_missed = np.abs(self.mean - self.bounds[side < 0]) * missed / (self.problems + missed)
+        return np.asarray(np.maximum(critical * self.error, by_missed))
 
     def p(self, null: float) -> Floats:
         """The inverse of `reach`."""
         distance, skewness = np.abs(self.mean - null), self._against(np.sign(self.mean - null))
         lead = np.maximum(0, distance / self.error - skewness / 6)
         plain = 2 * lead / (1 + np.sqrt(1 + 4 * skewness * lead / 3))
-        all_missed = np.exp(-distance / self.missed)  # Poisson's chance of none
-        return np.asarray(np.minimum(1, 2 * np.maximum(special.stdtr(self.freedom, -plain), all_missed)))
+        room = np.where(self.mean > null, null - self.bounds[0], self.bounds[1] - null)
+        would_cancel = self.problems * distance / np.maximum(room, 1e-18)  # so many values at the far bound
+        all_missed = special.erfc(np.sqrt(would_cancel))
+        return np.asarray(np.minimum(1, 2 * np.maximum(special.stdtr(self.problems - 1, -plain), all_missed)))
 
 
-def _width(bounds: Bounds) -> float:
-    return bounds[1] - bounds[0]
+def _could_be_missed(alpha: float) -> float:
+    """The most events that a study may expect, if it sees none: the upper end of Jeffreys' interval."""
+    return float(special.erfcinv(alpha / 2) ** 2)
 
 
 def _checked(values: ArrayLike, bounds: Bounds) -> Floats:
     checked = floats(values)
-    slack = 1e-9 * _width(bounds)
+    slack = 1e-9 * (bounds[1] - bounds[0])
     if not checked.size or not np.all((checked >= bounds[0] - slack) & (checked <= bounds[1] + slack)):
         raise ValueError(f"a test of the mean needs at least one value, and all of them within {bounds}")
     return checked
@@ -144,11 +148,11 @@ def problems_to_settle(
     if not effect:
         return None
     # The total must outweigh what was missed, with a margin for chance: n * effect = total + margin * sqrt(n).
-    missed_values, margin = -math.log(alpha / 2), special.ndtri(power) * spread
-    total = missed_values * _MISSED * _width(bounds)
+    room = abs(bounds[int(checked.mean() < null)] - null)
+    total, margin = _could_be_missed(alpha) * room, special.ndtri(power) * spread
     root = (margin + math.sqrt(margin**2 + 4 * effect * total)) / (2 * effect)
-    # Until enough values differ only the bound applies, for which a missed value is as far off as can be.
-    by_bound = missed_values * abs(bounds[int(checked.mean() < null)] - null) / effect
+    # Until enough values differ only the bound applies, which allows for more missed values.
+    by_bound = -math.log(alpha / 2) * room / effect
     enough_differ = FEW_DIFFERENT * len(checked) / different if (different := differing(checked)) else by_bound
     needed = problems_needed(effect, spread, alpha, power)
     return math.ceil(max(needed, root**2, enough_differ, FEW_PROBLEMS, len(checked) + 1))
