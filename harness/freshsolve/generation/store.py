@@ -73,23 +73,24 @@ class Store(Database):
         self._db.create_function("checksum", -1, _checksum)
         self._db.execute(
             """INSERT OR IGNORE INTO details
-               SELECT key, checksum(key, text, finish_reason, input_tokens, output_tokens), NULL, 0, NULL
+               SELECT key, checksum(key, CAST(text AS BLOB), finish_reason, input_tokens, output_tokens), NULL, 0, NULL
                FROM generations"""
         )
 
     def get(self, key: str) -> tuple[Generation, Stored] | None:
         rows = self._rows(
             """SELECT g.id, start, prompt, s.json, seed, checksum, token_widths, served_by, broken_attempts, logprob,
-                      text, finish_reason, input_tokens, output_tokens, cached_tokens, seconds
+                      CAST(text AS BLOB), finish_reason, input_tokens, output_tokens, cached_tokens, seconds
                FROM generations g JOIN settings s ON s.id = g.settings LEFT JOIN details USING (key) WHERE key = ?""",
             key,
         )
         if not rows:
             return None
-        number, start, prompt, settings, seed, checksum, widths, served_by, broken, logprob, *reply = rows[0]
-        intact = None if checksum is None else checksum == _checksum(key, *reply[:4])
+        number, start, prompt, settings, seed, checksum, widths, served_by, broken, logprob, encoded, *reply = rows[0]
+        intact = None if checksum is None else checksum == _checksum(key, encoded, *reply[:3])
         reply += [_TokenEnds(widths) if widths else None, served_by, broken or 0, logprob]
-        return Generation(*reply), Stored(number, start, prompt, sys.intern(settings), seed, intact)
+        generation = Generation(encoded.decode(errors="replace"), *reply)
+        return generation, Stored(number, start, prompt, sys.intern(settings), seed, intact)
 
     def generation(self, key: str) -> Generation:
         """The text, ending and token counts of one that an audit has just found."""
@@ -124,7 +125,8 @@ class Store(Database):
                 if not added.rowcount:
                     lost.add(keyed.key)
                     continue
-                checksum = _checksum(keyed.key, made.text, made.finish_reason, made.input_tokens, made.output_tokens)
+                ending = (made.finish_reason, made.input_tokens, made.output_tokens)
+                checksum = _checksum(keyed.key, made.text.encode(), *ending)
                 self._db.execute(
                     """INSERT OR REPLACE INTO details
                        SELECT ?1, ?2, ?3, ?4 + IFNULL(SUM(broken_attempts), 0), ?5 FROM failures WHERE key = ?1""",
@@ -247,8 +249,8 @@ class Store(Database):
         return [Declaration(*row) for row in rows]
 
 
-def _checksum(key: str, text: str, *ending: object) -> int:
-    return zlib.crc32(text.encode(), zlib.crc32(ascii((key, *ending)).encode()))
+def _checksum(key: str, text: bytes, *ending: object) -> int:
+    return zlib.crc32(text, zlib.crc32(ascii((key, *ending)).encode()))
 
 
 def _now() -> str:
