@@ -1,11 +1,13 @@
 """How the design gets its replies. One asker generates what is missing; another only looks it up."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeVar
 
 from freshsolve.calls import Generation, Request
 from freshsolve.data.records import Problem
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +61,9 @@ class Asker(Protocol):
 
     async def generate(self, problem: Problem, role: str, request: Request, made: str | None = None) -> Reply | None:
         """`made` is the key of what a recorded run asked here, if today's grader could word the request otherwise."""
+
+    async def together(self, work: Iterable[Awaitable[T]]) -> list[T]:
+        """Does work that asks it for replies, side by side if those take time. Give it a generator, not a list."""
 
     def refusal(self, problem: Problem) -> Refusal | None:
         """Of a request that it was asked for. Such a problem is left out of every arm, and nothing of it is missing."""

@@ -1,8 +1,8 @@
 """One study's problems, and how each goes through its pool and its arms."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Iterator, Sequence
 from copy import copy
-from itertools import zip_longest
+from itertools import product, zip_longest
 from typing import Self, cast
 
 from freshsolve.data.records import ImportedPool, Problem
@@ -18,7 +18,6 @@ from freshsolve.design.runs import FreshSolves, ProblemRun, SetRun
 from freshsolve.design.schedule import Schedule
 from freshsolve.design.soundness import refuse_unlike_pool, refuse_unsound
 from freshsolve.spec import Spec
-from freshsolve.tasks import together
 
 
 def _in_turn(problems: Sequence[Problem]) -> list[Problem]:
@@ -80,14 +79,19 @@ class Experiment:
 
         tasks = [self.task(run.problem, chosen, asker) for chosen in run.sets]
         methods = [arm for arm in self.arms if not (arm.controls_for or arm.from_pool(self.spec))]
-        # Arm by arm, so that requests with one prefix go out together.
-        work = [method_then_controls(method, task) for method in methods for task in tasks]
-        await together([*work, self._top_up(run, run.fresh, asker)] if run.fresh else work)
+
+        def work() -> Iterator[Awaitable[None]]:
+            for method, task in product(methods, tasks):  # arm by arm, so that requests with one prefix go out together
+                yield method_then_controls(method, task)
+            if run.fresh:
+                yield self._top_up(run, run.fresh, asker)
+
+        await asker.together(work())
 
     async def _top_up(self, run: ProblemRun, fresh: FreshSolves, asker: Asker) -> None:
         control = cast(GeneratingArm, self.spec.arm(fresh.arm))
         needed = max((stratum.top_ups for stratum in fresh.by_stratum.values()), default=0)
         empty_sets = [SetRun(0, "c0", number, (), []) for number in range(needed)]
         fresh.top_ups = await all_of(
-            [control.call(self.task(run.problem, empty, asker), 0, ()) for empty in empty_sets]
+            asker, (control.call(self.task(run.problem, empty, asker), 0, ()) for empty in empty_sets)
         )

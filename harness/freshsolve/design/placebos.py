@@ -11,7 +11,6 @@ from freshsolve.design.runs import ProblemRun
 from freshsolve.design.seeds import draw, identity_of
 from freshsolve.errors import InputError
 from freshsolve.spec import Spec
-from freshsolve.tasks import together
 
 _LENDERS = 4  # problems that lend their samples at a time
 
@@ -34,7 +33,7 @@ class Placebos:
         lent: list[Candidate] = []
         for start in range(1, len(ring), _LENDERS):
             lenders = [ring[(place + step) % len(ring)] for step in range(start, min(start + _LENDERS, len(ring)))]
-            pools = await together(self._pools.candidates(lender, asker) for lender in lenders)
+            pools = await asker.together(self._pools.candidates(lender, asker) for lender in lenders)
             for lender, pool in zip(lenders, pools, strict=True):
                 if pool is None and not asker.refusal(lender):
                     return

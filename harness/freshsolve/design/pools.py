@@ -75,9 +75,9 @@ class Pools:
         if self._imported:
             samples = zip(self._imported.samples[problem], self._imported.details[problem], strict=True)
             return await all_of(
-                [self._reader.sample(problem, Reply("", made), facts, asker) for made, facts in samples]
+                asker, (self._reader.sample(problem, Reply("", made), facts, asker) for made, facts in samples)
             )
-        return await all_of([generated(request) for request in self._requests(problem)])
+        return await all_of(asker, map(generated, self._requests(problem)))
 
     def _check_votes(self, problem: Problem, candidates: list[Candidate]) -> None:
         voting = [arm.name for arm in self._spec.arms if arm.counts_votes(self._spec)]

@@ -1,13 +1,14 @@
 """Answer the design from the store alone."""
 
+import asyncio
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Awaitable, Iterable, Sequence
 from typing import NamedTuple
 
 from freshsolve.calls import Request
 from freshsolve.data.records import Problem
 from freshsolve.design import Reply, Selection, Shown
-from freshsolve.design.asking import GraderCall, Refusal, Verdict
+from freshsolve.design.asking import GraderCall, Refusal, T, Verdict
 from freshsolve.generation.functions import Functions
 from freshsolve.generation.health.log import ReplyLog, observe
 from freshsolve.generation.keys import Keys
@@ -52,6 +53,11 @@ class Replay:
     def roles(self) -> dict[str, str]:
         """Key to role, of what was found for the problems that are not left out."""
         return {key: role for key, (problem, role) in self._found_for.items() if not self.refusal(problem)}
+
+    async def together(self, work: Iterable[Awaitable[T]]) -> list[T]:
+        """One by one: nothing here waits, and a task for each would cost more than looking its reply up."""
+        await asyncio.sleep(0)  # lets in Ctrl-C, and the replies of a run that is taking a look
+        return [await part for part in work]
 
     async def generate(self, problem: Problem, role: str, request: Request, made: str | None = None) -> Reply | None:
         key = self._keys.of(request).key

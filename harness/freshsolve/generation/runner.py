@@ -1,13 +1,13 @@
 """Answer the design from the store, and from an engine or a function where the store has nothing."""
 
 import asyncio
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from freshsolve.calls import Generation, Request
 from freshsolve.data.records import Problem
 from freshsolve.design import Experiment, ProblemRun, Reply, Selection, Shown
-from freshsolve.design.asking import GraderCall, Refusal, Verdict
+from freshsolve.design.asking import GraderCall, Refusal, T, Verdict
 from freshsolve.engines import Engine, EngineLost
 from freshsolve.errors import IncompleteError
 from freshsolve.generation.dispatch import Dispatcher
@@ -21,6 +21,7 @@ from freshsolve.generation.store import Store
 from freshsolve.generation.walk import walk
 from freshsolve.generation.watch import Watch
 from freshsolve.spec import Spec
+from freshsolve.tasks import together
 
 # Pools run this many fillings of the engine ahead of the arms. When the last pool is sent, arms are then
 # still waiting to fill the slots around its longest sample.
@@ -108,6 +109,9 @@ class Runner:
 
     def refusal(self, problem: Problem) -> Refusal | None:
         return self._refusals.by_problem.get(problem)
+
+    async def together(self, work: Iterable[Awaitable[T]]) -> list[T]:
+        return await together(work)
 
     async def generate(self, problem: Problem, role: str, request: Request, made: str | None = None) -> Reply | None:
         keyed = self._keys.of(request)

@@ -33,6 +33,9 @@ class Rounds(Section):
     when: Literal["always", "disagreement"] = "always"
 
 
+_SINGLE_PASS = Rounds()
+
+
 class Aggregate(GeneratingArm):
     names: ClassVar[tuple[str, ...]] = ("aggregate", "answer_only")
 
@@ -55,7 +58,7 @@ class Aggregate(GeneratingArm):
 
     @property
     def single_pass(self) -> bool:
-        return self.rounds == Rounds()
+        return self.rounds == _SINGLE_PASS
 
     def votes(self, spec: Spec) -> bool:
         return self.rounds.keep or self.rounds.when == "disagreement"
@@ -105,18 +108,25 @@ class Aggregate(GeneratingArm):
         for round_number in range(1, self.rounds.count + 1):
             if self._stops(task, population, len(outputs)):
                 break
-            members = range(len(population)) if self.rounds.calls == "each" else [None]
-            calls = []
-            for number, member in enumerate(members, start=len(outputs)):
-                own = None if member is None else show(self.shows, task.set, [population[member]], task.spec.rule)[0]
-                read = self._read_by(member, population, task, number)
-                calls.append(self.call(task, number, read, Turn(round_number, own)))
-            if (new := await all_of(calls)) is None:
+            if (new := await self._round(task, population, round_number, len(outputs))) is None:
                 return None
             outputs = outputs + new
             population = new + population if self.rounds.keep else new  # newest first, so that it wins a tie
             rounds.append(ArmRun(population, outputs))
         return ArmRun(population, outputs, rounds=rounds)
+
+    async def _round(
+        self, task: Task, population: Sequence[Candidate], round_number: int, calls_made: int
+    ) -> list[Candidate] | None:
+        async def rewrite(member: int | None, number: int) -> Candidate | None:
+            own = None if member is None else show(self.shows, task.set, [population[member]], task.spec.rule)[0]
+            read = self._read_by(member, population, task, number)
+            return await self.call(task, number, read, Turn(round_number, own))
+
+        if self.rounds.calls == "one":
+            output = await rewrite(None, calls_made)
+            return [output] if output else None
+        return await all_of(task.asker, (rewrite(member, calls_made + member) for member in range(len(population))))
 
     def _read_by(self, member: int | None, population: Sequence[Candidate], task: Task, number: int) -> list[Candidate]:
         others = [index for index in range(len(population)) if index != member]

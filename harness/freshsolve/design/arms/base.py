@@ -1,7 +1,7 @@
 """What every kind of arm does, and what it is given to do it with."""
 
 from abc import abstractmethod
-from collections.abc import Awaitable, Iterator, Sequence
+from collections.abc import Awaitable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -17,7 +17,6 @@ from freshsolve.design.seeds import Identity, identity_of, seed
 from freshsolve.design.views import GRADED_VIEWS, show
 from freshsolve.spec import ArmSettings, Spec
 from freshsolve.spec.base import Name
-from freshsolve.tasks import together
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,8 +108,8 @@ def stand_in(spec: Spec, text: str, answer: str) -> Shown:
     return Shown(text, answer, dict.fromkeys(spec.pool.scores, 0.5))
 
 
-async def all_of(calls: Sequence[Awaitable[Candidate | None]]) -> list[Candidate] | None:
+async def all_of(asker: Asker, calls: Iterable[Awaitable[Candidate | None]]) -> list[Candidate] | None:
     """Makes the calls together. None if any is missing."""
-    outputs = [await calls[0]] if len(calls) == 1 else await together(calls)
+    outputs = await asker.together(calls)
     present = [output for output in outputs if output is not None]
-    return present if len(present) == len(calls) else None
+    return present if len(present) == len(outputs) else None

@@ -101,7 +101,8 @@ class FreshSolve(GeneratingArm):
             return ArmRun([output], [output]) if output else None
         if (method := task.set.arms[self.control_for]) is None:
             return None
-        if (outputs := await all_of([self.call(task, number, ()) for number in range(len(method.outputs))])) is None:
+        calls = (self.call(task, number, ()) for number in range(len(method.outputs)))
+        if (outputs := await all_of(task.asker, calls)) is None:
             return None
         kept = task.set.candidates if method.keeps(task.set.candidates) else []
 
