@@ -123,3 +123,12 @@ def test_nothing_runs_ahead_where_tokens_have_a_price(slow_learner):
 def test_what_looks_would_make_false_is_refused(project, changes, words):
     with pytest.raises(InputError, match=words):
         project.run(**DESIGN | changes)
+
+
+def test_a_look_that_adds_nothing_to_a_claim_decides_nothing(project):
+    """No pool fills c2+ but one, so that claim has the same data at several looks."""
+    project.script = lambda seen: seen.say(seen.guess(0.5 if seen.number == 0 else 0, wrong=50))
+    design = DESIGN | {"problems": 45, "families": family(gain=claim("c2+", "positive"))}
+    results = project.run(**design)
+    gain = results.claim("gain")
+    assert (stop(results), gain.tries, gain.p_holm, gain.verdict) == (45, 1, 1, "inconclusive")

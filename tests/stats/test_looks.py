@@ -89,6 +89,7 @@ def test_signs_that_point_away_from_the_mean_decide_nothing():
         Followed([GAIN[:20], GAIN[:10]]),
         Followed([GAIN[:20]] * 4),
         Followed([GAIN[:20]], "sign", null=0.1),
+        Followed([GAIN[:20]], tries=0),
     ],
 )
 def test_misuse_is_refused(claim):

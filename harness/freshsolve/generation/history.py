@@ -107,7 +107,9 @@ def tries(claim_id: str, now: RunSummary, history: Sequence[RunSummary]) -> int:
         return 1
     tested = [now["claims"][claim_id], *(then for run in history for then in _same_claim(claim_id, now, run))]
     # Going on to a later look is the same try, since the looks allow for it.
-    return len({one["data"] for one in tested} - {data for one in tested for data in one.get("earlier_looks", ())})
+    # A look may add nothing to a claim, and its data is then not outgrown.
+    outgrown = {data for one in tested for data in one.get("earlier_looks", ()) if data != one["data"]}
+    return len({one["data"] for one in tested} - outgrown)
 
 
 def loss(now: RunSummary, history: Sequence[RunSummary]) -> Loss:

@@ -139,6 +139,8 @@ class Looks:
     def course(self, p: Floats, trends: Floats, alpha: float, tries: ArrayLike = 1) -> Course:
         """The rule itself, on raw p-values and `trend`s. Axes before claims and looks are simulated studies."""
         tries = np.reshape(tries, (-1, 1))
+        if tries.min() < 1:
+            raise ValueError("a claim that is looked at has had at least one try")
         # Tries multiply the p-value that allows for the looks. Multiplying each look's would fall a little short.
         allowed = np.minimum(1, tries * np.minimum.accumulate(self._boundary.spent(p), axis=-1))
         adjusted = holm(allowed.swapaxes(-1, -2)).swapaxes(-1, -2)
