@@ -29,12 +29,19 @@ def schema(table: str) -> Any:
     return deserialize_schema(YAML(typ="safe").load(path))
 
 
+@cache
+def _arrow_schema(table: str) -> pyarrow.Schema:
+    """It remembers each column's type in pandas."""
+    columns = {name: pd.Series([], dtype=column.dtype.type) for name, column in schema(table).columns.items()}
+    return pyarrow.Schema.from_pandas(pd.DataFrame(columns), preserve_index=False)
+
+
 def _frame(table: str, rows: Sequence[Mapping[str, Any]]) -> pd.DataFrame:
     """A column that a row leaves out is unknown."""
-    columns = schema(table).columns.items()
-    return pd.DataFrame(
-        {name: pd.Series([row.get(name) for row in rows], dtype=column.dtype.type) for name, column in columns}
-    )
+    columns = _arrow_schema(table)
+    records = pyarrow.array(rows, pyarrow.struct(columns))
+    frame: pd.DataFrame = pyarrow.Table.from_arrays(records.flatten(), schema=columns).to_pandas(use_threads=False)
+    return frame
 
 
 class Tables(NamedTuple):
