@@ -1,6 +1,6 @@
 """Outcomes as arrays with one entry a set, and their means by problem."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from copy import copy
 from functools import cached_property, partial
 from typing import NamedTuple, Self
@@ -39,9 +39,14 @@ def _values(rows: pd.DataFrame, name: str) -> Floats:
     return numbers(rows[name].notna() if name.endswith("_answer") else rows[name])
 
 
+def _ids(table: pd.DataFrame, keys: list[str]) -> Iterator[tuple[object, ...]]:
+    return zip(*(table[key].tolist() for key in keys), strict=True)
+
+
 def _rows(table: pd.DataFrame, within: pd.DataFrame, keys: list[str]) -> NDArray[np.int64]:
-    index = pd.MultiIndex.from_frame(within[keys])
-    return np.asarray(index.get_indexer(pd.MultiIndex.from_frame(table[keys])))
+    """For each row of the table, the number of the row within the other that has its keys, or -1."""
+    row_of = {ids: row for row, ids in enumerate(_ids(within, keys))}
+    return np.array([row_of.get(ids, -1) for ids in _ids(table, keys)], dtype=np.int64)
 
 
 class Grid:
