@@ -29,7 +29,7 @@ def grouped(values: Floats) -> tuple[Floats, NDArray[np.int64]]:
     return np.bincount(bins, counts * distinct)[sizes > 0] / sizes[sizes > 0], sizes[sizes > 0].astype(np.int64)
 
 
-@lru_cache(maxsize=4)  # three strata, and overall
+@lru_cache(maxsize=8)  # three strata and overall, with and without the sets that were cut off
 def _resamples(size: int, stream: int) -> NDArray[np.uint8]:
     """How often each of so many values is drawn. All the intervals over one set of problems share these."""
     random = np.random.default_rng(stream)
