@@ -11,7 +11,7 @@ from freshsolve import bundled
 from freshsolve.calls import Message
 from freshsolve.data.records import Problem
 from freshsolve.design.asking import Shown
-from freshsolve.design.sandbox import SANDBOX, TooMuchWork, render_within_bounds
+from freshsolve.design.sandbox import SANDBOX, TRUSTED, TooMuchWork, render_within_bounds
 from freshsolve.errors import InputError
 from freshsolve.spec import Spec
 
@@ -72,7 +72,9 @@ class Prompts:
     ) -> str:
         try:
             if path not in self._templates:
-                self._templates[path] = SANDBOX.from_string(path.read_text("utf-8-sig"))
+                environment = TRUSTED if path.parent == bundled.PROMPTS else SANDBOX
+                self._templates[path] = environment.from_string(path.read_text("utf-8-sig"))
+            template = self._templates[path]
             values = {
                 "problem": problem,
                 "columns": columns,
@@ -80,9 +82,9 @@ class Prompts:
                 "instruction": self._instruction,
                 **turn._asdict(),
             }
-            if path.parent == bundled.PROMPTS:  # counting steps takes longer than rendering
-                return self._templates[path].render(values)
-            return render_within_bounds(self._templates[path], values)
+            return (
+                render_within_bounds(template, values) if template.environment is SANDBOX else template.render(values)
+            )
         except TooMuchWork as error:
             raise InputError(f"{path}: {error}. Look for a loop or a repetition that is too large.") from None
         except (OSError, UnicodeError) as error:

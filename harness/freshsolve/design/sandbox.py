@@ -8,7 +8,7 @@ from functools import wraps
 from types import FrameType
 from typing import Any
 
-from jinja2 import StrictUndefined, Template
+from jinja2 import Environment, StrictUndefined, Template
 from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
@@ -76,7 +76,9 @@ class _Bounded(ImmutableSandboxedEnvironment):
         return value
 
 
-SANDBOX = _Bounded(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+_OPTIONS: dict[str, Any] = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
+TRUSTED = Environment(**_OPTIONS)  # for the built-in templates: guarding one takes longer than rendering it
+SANDBOX = _Bounded(**_OPTIONS)
 SANDBOX.filters |= {
     name: _bounded(name, SANDBOX.filters[name]) for name in (*_MULTIPLYING, "format") if name in SANDBOX.filters
 }
