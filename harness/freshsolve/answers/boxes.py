@@ -1,7 +1,7 @@
 r"""The first and the final boxed answer. Boxes in a list, as in `\boxed{-8} and \boxed{8}`, are one answer."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from freshsolve.answers.equivalence import equivalent
 from freshsolve.answers.rules import BOXED, Answer, Extraction
@@ -17,12 +17,20 @@ _NAME_BEFORE = re.compile(rf"({_NAME}){_LAYOUT}\Z")
 
 
 def boxed_answers(text: str, start: int = 0) -> Extraction:
-    opening = _listed_together(text, scan(text, BOXED, start))
+    opening = _listed_together(text, _while_joints_follow(text, scan(text, BOXED, start)))
     if not opening:
         return Extraction(None, None)
     first = _as_one(text, opening)
     closing = _last_list(text, first.end)
     return Extraction(first, _as_one(text, closing) if closing else first)
+
+
+def _while_joints_follow(text: str, boxes: Iterable[Answer]) -> Iterator[Answer]:
+    """The next box may be far off, so it is looked for only if it could be joined to this one."""
+    for box in boxes:
+        yield box
+        if not _JOINT.match(text, box.end, box.end + _LONGEST_GAP + 1):
+            return
 
 
 def _listed_together(text: str, boxes: Iterable[Answer]) -> list[Answer]:
@@ -38,11 +46,12 @@ def _listed_together(text: str, boxes: Iterable[Answer]) -> list[Answer]:
 
 
 def _last_list(text: str, after: int) -> list[Answer]:
-    """From ever longer tails, since a capped response may repeat its box hundreds of times.
+    """From the last box and then ever longer tails, since a capped response may repeat its box hundreds of times.
 
     A box that opens makes the scanner forget all before it, so a tail read from there reads as the whole does.
     """
-    start, reach = len(text), 128
+    last_mark = max(text.rfind("\\boxed", after), after)
+    start, reach = len(text), len(text) - last_mark
     listed: list[Answer] = []
     while start > after:
         start, reach = max(after, len(text) - reach), reach * 4
