@@ -1,5 +1,6 @@
 """Where the shipped specs, prompts, schemas and audits are."""
 
+from functools import cache
 from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parent
@@ -10,3 +11,8 @@ SPECS = ROOT / "spec"
 PROMPTS = SPECS / "prompts"
 SCHEMAS = SPECS / "schemas"
 AUDITS = ROOT / "audits"
+
+
+@cache  # every request asks
+def prompt(name: str) -> Path:
+    return PROMPTS / f"{name}.j2"

@@ -40,7 +40,7 @@ def _instruction(spec: Spec) -> str | Undefined:
 
 
 def solving_template(spec: Spec) -> Path:
-    return spec.prompt or bundled.PROMPTS / "solve.j2"
+    return spec.prompt or bundled.prompt("solve")
 
 
 class Prompts:

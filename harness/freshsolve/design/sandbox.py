@@ -82,6 +82,7 @@ SANDBOX = _Bounded(**_OPTIONS)
 SANDBOX.filters |= {
     name: _bounded(name, SANDBOX.filters[name]) for name in (*_MULTIPLYING, "format") if name in SANDBOX.filters
 }
+TRUSTED.globals.clear()  # they use none, and each is copied for every prompt
 del SANDBOX.globals["lipsum"]  # random text, of any length
 
 

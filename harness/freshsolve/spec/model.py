@@ -1,6 +1,7 @@
 """A model, and how it is sampled and reached."""
 
 from collections.abc import Generator
+from operator import attrgetter
 from typing import Annotated, Any, Final, Literal
 
 from pydantic import Field, JsonValue, SerializerFunctionWrapHandler, model_serializer
@@ -53,7 +54,7 @@ class Sampling(Section):
         return {name: value for name, value in serialize(self).items() if name in _ALWAYS_LISTED or value}
 
     def __hash__(self) -> int:
-        return hash(tuple(getattr(self, name) for name in _ALWAYS_LISTED))  # a mapping has no hash
+        return hash(attrgetter(*_ALWAYS_LISTED)(self))  # a mapping has no hash
 
     def is_neutral(self, setting: str) -> bool:
         value = getattr(self, setting)

@@ -91,7 +91,7 @@ class Aggregate(GeneratingArm):
             yield f"a call can read at most {others} other members. Lower 'reads' or raise sets.k."
 
     def template(self, spec: Spec) -> Path:
-        return self.prompt or bundled.PROMPTS / ("answer_only.j2" if self.shows == "answers" else "aggregate.j2")
+        return self.prompt or bundled.prompt("answer_only" if self.shows == "answers" else "aggregate")
 
     def example_messages(
         self, spec: Spec, prompts: Prompts, problem: Problem, candidate: Shown, k: int

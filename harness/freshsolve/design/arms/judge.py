@@ -50,7 +50,7 @@ class Judge(GeneratingArm):
             yield "the built-in prompt asks for 'Judgment: N', which this regex does not read. Give a 'prompt' too."
 
     def template(self, spec: Spec) -> Path:
-        return self.prompt or bundled.PROMPTS / "select.j2"
+        return self.prompt or bundled.prompt("select")
 
     async def read_reply(self, task: Task, reply: Reply) -> Candidate:
         """A pick in thinking, in an unfinished reply, or of no candidate is no answer."""
