@@ -1,10 +1,10 @@
 """Rows of the tables, from graded runs."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
 
@@ -70,11 +70,21 @@ def _published(settings: str) -> str:
     return orjson.dumps(parts, option=orjson.OPT_SORT_KEYS).decode()
 
 
+class _InView(NamedTuple):
+    """The vote keys of the answers that an arm could copy from a set."""
+
+    shown: Collection[Hashable]
+    injected: Collection[Hashable]
+
+
 class Scorer:
     def __init__(self, experiment: Experiment, replay: Replay) -> None:
         self._experiment, self._spec, self._replay = experiment, experiment.spec, replay
+        self._rule = self._spec.scoring.removesuffix("_answer")
         declared = (claim.allowance for _, _, claim in self._spec.claims() if claim.allowance)
         self._allowances = sorted({*self._spec.allowances, *declared})
+        callers = filter(None, experiment.callers)
+        self._models = {arm.name: self._spec.model_label(self._spec.model_name(arm)) for arm in callers}
         self._seen_candidates: dict[tuple[str, str], bool] = {}
         self.rows: dict[str, list[Row]] = defaultdict(list)
         self.first_arrival: dict[str, int] = {}
@@ -93,7 +103,7 @@ class Scorer:
 
     def _fresh(self, run: ProblemRun, fresh: FreshSolves) -> None:
         ids, arm = _ids(run.problem) | {"arm": fresh.arm}, self._experiment.spec.arm(fresh.arm)
-        model = self._spec.model_label(self._spec.model_name(arm))
+        model = self._models[arm.name]
         for number, output in enumerate(run.top_ups):
             saw = self._saw_candidates(run.problem, arm, output.reply)
             self._call(ids | {"k": 0, "set_id": "", "call": number, "saw_candidates": saw, "model": model}, output)
@@ -139,12 +149,14 @@ class Scorer:
                 )
 
     def _answers(self, first: GradedAnswer | None, final: GradedAnswer | None) -> Row:
-        row: Row = {}
-        for name, answer in (("first", first), ("final", final)):
-            row[f"{name}_answer"] = answer.text if answer else None
-            row[f"{name}_correct"] = answer is not None and answer.correct
-        row["disagree"] = first.vote_key != final.vote_key if first and final else first is not final
-        row["correct"] = row[self._spec.scoring.replace("answer", "correct")]
+        row = {
+            "first_answer": first.text if first else None,
+            "first_correct": first is not None and first.correct,
+            "final_answer": final.text if final else None,
+            "final_correct": final is not None and final.correct,
+            "disagree": first.vote_key != final.vote_key if first and final else first is not final,
+        }
+        row["correct"] = row[f"{self._rule}_correct"]
         return row
 
     async def _set(self, run: ProblemRun, chosen: SetRun) -> None:
@@ -152,6 +164,9 @@ class Scorer:
         ids = _ids(run.problem, chosen) | {"n_correct": sum(run.correct[member] for member in chosen.members)}
         votes = tally(candidate.answer(scoring) for candidate in chosen.candidates)
         winner = plurality(chosen.candidates, scoring)
+        grader = self._experiment.reader.grader
+        injected = [grader.vote_key(run.problem, value) for value in chosen.injected if value is not None]
+        in_view = _InView(votes.keys(), injected)
         facts = {
             "stratum": chosen.stratum,
             "members": " ".join(map(str, chosen.members)),
@@ -164,17 +179,16 @@ class Scorer:
             if (result := chosen.arms.get(arm.name)) is None:
                 continue
             own = ids | {"arm": arm.name}
-            self.rows["outcomes"].append(own | self._outcome(run.problem, chosen, arm, result) | {"allowance": 0})
+            self.rows["outcomes"].append(own | self._outcome(chosen, in_view, arm, result) | {"allowance": 0})
             for allowance in self._allowances:
                 if shorter := await self._within(run.problem, chosen, arm, result, allowance):
-                    row = self._outcome(run.problem, chosen, arm, shorter)
+                    row = self._outcome(chosen, in_view, arm, shorter)
                     self.rows["allowances"].append(own | row | {"allowance": allowance})
             for number, output in enumerate(result.outputs):
                 saw = self._saw_candidates(run.problem, arm, output.reply)
-                model = self._spec.model_label(self._spec.model_name(arm))
-                self._call(own | {"call": number, "saw_candidates": saw, "model": model}, output)
-            if arm.most_rounds(self._spec) > 1:
-                self._rounds(own, chosen, result, arm.most_rounds(self._spec))
+                self._call(own | {"call": number, "saw_candidates": saw, "model": self._models[arm.name]}, output)
+            if (most_rounds := arm.most_rounds(self._spec)) > 1:
+                self._rounds(own, chosen, result, most_rounds)
 
     def _rounds(self, ids: Row, chosen: SetRun, result: ArmRun, most: int) -> None:
         """Round 0 is the vote of the candidates. An arm that has stopped stays where it was."""
@@ -186,11 +200,11 @@ class Scorer:
                 ids | {"round": number, "correct": bool(answer and answer.correct)} | _cost(stage)
             )
 
-    def _followed(self, chosen: SetRun, result: ArmRun) -> list[int]:
+    def _followed(self, chosen: SetRun, result: ArmRun, answer: GradedAnswer | None) -> list[int]:
         """The positions, from 1, of the candidate that it picked, or else of those whose answer it gave."""
         if len(result.voters) == 1 and result.voters[0] in chosen.candidates:
             return [chosen.candidates.index(result.voters[0]) + 1]
-        if (answer := result.answer(self._spec.scoring)) is None or answer.vote_key is None:
+        if answer is None or answer.vote_key is None:
             return []
         shown = [candidate.answer(self._spec.scoring) for candidate in chosen.candidates]
         return [position for position, theirs in enumerate(shown, 1) if theirs and theirs.vote_key == answer.vote_key]
@@ -208,17 +222,14 @@ class Scorer:
         output = await arm.read_reply(task, Reply("", cut))
         return arm.of_one_output(task, output) if output else None
 
-    def _outcome(self, problem: Problem, chosen: SetRun, arm: Arm, result: ArmRun) -> Row:
+    def _outcome(self, chosen: SetRun, in_view: _InView, arm: Arm, result: ArmRun) -> Row:
         answers = {name: result.answer(rule) for name, rule in RULES.items()}
-        row = self._answers(answers["first"], answers["final"])
-        shown = tally(candidate.answer(self._spec.scoring) for candidate in chosen.candidates)
-        grader = self._experiment.reader.grader
-        injected = [grader.vote_key(problem, value) for value in chosen.injected if value is not None]
+        row, scored = self._answers(answers["first"], answers["final"]), answers[self._rule]
         for name, answer in answers.items():
             if answer and not answer.correct:
-                row[f"{name}_match_shown"] = answer.vote_key in shown
+                row[f"{name}_match_shown"] = answer.vote_key in in_view.shown
             if chosen.injected:
-                row[f"{name}_match_injected"] = answer is not None and answer.vote_key in injected
+                row[f"{name}_match_injected"] = answer is not None and answer.vote_key in in_view.injected
         deciding = result.outputs if len(result.outputs) == 1 else result.voters
         capped = [output for output in result.outputs if output.capped and output in deciding]
         read: Sequence[Candidate] = ()
@@ -228,7 +239,7 @@ class Scorer:
             "capped": bool(capped),
             "trunc_noans": any(output.first is None for output in capped),
             "cand_trunc": any(candidate.shortened for candidate in read),
-            "followed": " ".join(map(str, self._followed(chosen, result))),
+            "followed": " ".join(map(str, self._followed(chosen, result, scored))),
             **_cost(result),
         }
 
