@@ -189,7 +189,8 @@ class _Origins:
 
 
 def _verdict(row: Row, column: str) -> bool | None:
-    return TRUTH.get(as_text(row.get(plain_name(column))).strip().lower())
+    value = row.get(plain_name(column))
+    return None if value is None else TRUTH.get(as_text(value).strip().lower())
 
 
 def _score(row: Row, column: str) -> float:
@@ -215,6 +216,7 @@ def _sampling(row: Row) -> dict[str, float]:
     given = {"max_tokens": given.get("max_gen_toks")} | given  # lm-evaluation-harness's name for it
     settings = {}
     for name in Sampling.model_fields:
-        with suppress(TypeError, ValueError):
-            settings[name] = float(given.get(name, ""))
+        if given.get(name) is not None:
+            with suppress(TypeError, ValueError):
+                settings[name] = float(given[name])
     return settings
