@@ -14,6 +14,7 @@ from freshsolve.design.record import Record, record_of
 from freshsolve.errors import IncompleteError
 from freshsolve.generation import Keys, Manifest, Replay, Store, walk
 from freshsolve.generation.changes import changed
+from freshsolve.generation.health.log import ReplyLog
 from freshsolve.generation.refusals import TRY_AGAIN
 
 
@@ -51,7 +52,8 @@ class Replaying:
         self._store, self._source, self._manifest = store, source, manifest
         self._earlier_record, self._record = earlier_record, dict(earlier_record)
         self._texts, self._regrading = Texts(source, experiment.imported), Regrading()
-        self._replay = Replay(store, Keys(manifest.identities if manifest else {}), self._spec.scoring)
+        self._log = ReplyLog(self._spec.scoring)
+        self._replay = Replay(store, Keys(manifest.identities if manifest else {}), self._log)
         self._scorer = Scorer(experiment, self._replay)
         self._walked = 0
 
@@ -59,8 +61,8 @@ class Replaying:
         if run is None:
             return
         ids = (problem.benchmark, problem.id)
-        self._replay.log.add_pool(run)
-        self._replay.log.add_arms(run)
+        self._log.add_pool(run)
+        self._log.add_arms(run)
         if ids in self._earlier_record:
             run = self._regrading.still_in_their_strata(run, self._earlier_record[ids], self._spec.scoring)
         else:
@@ -90,7 +92,7 @@ class Replaying:
             history=self._store.runs(self._spec.name),
             schedule=experiment.schedule,
             input_notes=(),
-            replies=replay.log,
+            replies=self._log,
             refused=replay.refusals.by_problem,
             refused_keys=replay.refusals.keys,
             imported=experiment.imported,

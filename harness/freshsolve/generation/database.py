@@ -50,7 +50,7 @@ class Database:
     """Uses a rollback journal, not WAL: WAL needs shared memory, which a network file system lacks."""
 
     def __init__(self, folder: Path, write: bool = False) -> None:
-        self.path = folder / FILE_NAME
+        self.path, self._writes = folder / FILE_NAME, write
         # Even a reader opens it writable if it may: only then can it roll back a killed run's journal.
         location = self.path if write or self.path.exists() else ":memory:"
         if write:
@@ -106,6 +106,16 @@ class Database:
     def _transaction(self) -> Iterator[None]:
         with self._guard(), self._db:
             self._db.execute("BEGIN IMMEDIATE")
+            yield
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Takes the file's lock once for many look-ups. Keep it short: no other run can commit meanwhile."""
+        if self._writes or self._db.in_transaction:  # a writer's own commits come from another thread
+            yield
+            return
+        with self._guard(), self._db:
+            self._db.execute("BEGIN")
             yield
 
     def _rows(self, query: str, *values: object) -> list[Any]:

@@ -14,7 +14,6 @@ from freshsolve.generation.health.log import ReplyLog, observe
 from freshsolve.generation.keys import Keys
 from freshsolve.generation.refusals import Refusals
 from freshsolve.generation.store import Store, Stored
-from freshsolve.spec import Scoring
 
 
 class _Absent(NamedTuple):
@@ -24,8 +23,9 @@ class _Absent(NamedTuple):
 
 
 class Replay:
-    def __init__(self, store: Store, keys: Keys, scoring: Scoring) -> None:
-        self.log = ReplyLog(scoring)
+    def __init__(self, store: Store, keys: Keys, log: ReplyLog | None = None) -> None:
+        """With a log, it notes there what the checks need to know of each reply."""
+        self._log = log
         self.store, self._keys, self._functions = store, keys, Functions(store)
         self.found: dict[str, Stored] = {}
         self.refusals = Refusals(store)
@@ -57,23 +57,26 @@ class Replay:
     async def together(self, work: Iterable[Awaitable[T]]) -> list[T]:
         """One by one: nothing here waits, and a task for each would cost more than looking its reply up."""
         await asyncio.sleep(0)  # lets in Ctrl-C, and the replies of a run that is taking a look
-        return [await part for part in work]
+        with self.store.reading():
+            return [await part for part in work]
 
     async def generate(self, problem: Problem, role: str, request: Request, made: str | None = None) -> Reply | None:
-        key = self._keys.of(request).key
+        keyed = self._keys.of(request)
         if made:
-            self._as_recorded.setdefault(role, []).append(key == made)
-            key = made
-        if (found := self.store.get(key)) is None:
+            self._as_recorded.setdefault(role, []).append(keyed.key == made)
+            keyed = keyed._replace(key=made)
+        key = keyed.key
+        if (found := self.store.get(key, verify=self._log is not None)) is None:
             if not self.refusals.look_up(problem, role, key):
                 self._absent[key] = _Absent(problem, role, request.model)
             return None
         generation, stored = found
         if key not in self.found:
             self.found[key], self._found_for[key] = stored, (problem, role)
-            output = observe(problem, role, request, key, generation)
-            output.intact = stored.intact
-            self.log.add(output)
+            if self._log is not None:
+                output = observe(problem, role, request, keyed, generation)
+                output.intact = stored.intact
+                self._log.add(output)
         return Reply(key, generation)
 
     async def select(self, problem: Problem, role: str, function: str, shown: Sequence[Shown]) -> Selection | None:

@@ -117,7 +117,7 @@ class Runner:
         keyed = self._keys.of(request)
         if keyed.key not in self._asked:
             if found := self._store.get(keyed.key):
-                self._watch.log.add(observe(problem, role, request, keyed.key, found[0]))
+                self._watch.log.add(observe(problem, role, request, keyed, found[0]))
                 self._refusals.begun.add(problem)
                 return Reply(keyed.key, found[0])
             if self._refusals.look_up(problem, role, keyed.key) or self.refusal(problem):
@@ -134,7 +134,7 @@ class Runner:
             return not self.refusal(problem)
 
         def admit(made: Generation) -> None:
-            self._watch.admit(observe(problem, role, request, keyed.key, made))
+            self._watch.admit(observe(problem, role, request, keyed, made))
 
         priority = self._pacer.urgency(problem, 0 if role == "pool" else self._lead)
         generation = await self._dispatchers[request.model].ask(keyed, request, priority, begin, admit)

@@ -25,7 +25,7 @@ class Stored(NamedTuple):
     prompt: str
     settings: str
     seed: int | None
-    intact: bool | None  # whether it is as it was committed; unknown until a store of format 1 is next written to
+    intact: bool | None  # whether it is as it was committed, if asked. A store of format 1 cannot tell until written to
 
 
 class Declaration(NamedTuple):
@@ -77,7 +77,7 @@ class Store(Database):
                FROM generations"""
         )
 
-    def get(self, key: str) -> tuple[Generation, Stored] | None:
+    def get(self, key: str, verify: bool = False) -> tuple[Generation, Stored] | None:
         rows = self._rows(
             """SELECT g.id, start, prompt, s.json, seed, checksum, token_widths, served_by, broken_attempts, logprob,
                       CAST(text AS BLOB), finish_reason, input_tokens, output_tokens, cached_tokens, seconds
@@ -87,7 +87,7 @@ class Store(Database):
         if not rows:
             return None
         number, start, prompt, settings, seed, checksum, widths, served_by, broken, logprob, encoded, *reply = rows[0]
-        intact = None if checksum is None else checksum == _checksum(key, encoded, *reply[:3])
+        intact = checksum == _checksum(key, encoded, *reply[:3]) if verify and checksum is not None else None
         reply += [_TokenEnds(widths) if widths else None, served_by, broken or 0, logprob]
         generation = Generation(encoded.decode(errors="replace"), *reply)
         return generation, Stored(number, start, prompt, sys.intern(settings), seed, intact)

@@ -12,11 +12,10 @@ from freshsolve.data.records import Problem
 from freshsolve.design import Experiment, ProblemRun, Reply
 from freshsolve.design.sizes import Sizes
 from freshsolve.generation import Keys, Replay, Store, walk
-from freshsolve.generation.health import Finding
-from freshsolve.generation.health.serving import as_requested
+from freshsolve.generation.health import ReplyLog
 from freshsolve.planning.difficulty import Difficulty, weights_by_count
 from freshsolve.planning.from_pool import top_up_calls
-from freshsolve.spec import STRATA, ArmSettings, Scoring, Spec
+from freshsolve.spec import STRATA, ArmSettings, Spec
 from freshsolve.stats.resampling import Floats
 
 _BYTES_A_TOKEN = 3  # about right for mathematics
@@ -41,7 +40,6 @@ class Cost:
     pools: dict[Problem, tuple[int, int]] = field(default_factory=dict)  # the whole ones: size and correct
     guessed: dict[Problem, float] = field(default_factory=dict)  # the arms' calls, where the pool is not whole
     complete: bool = False
-    unsound: list[Finding] = field(default_factory=list)  # stored replies that must not be used
     lacking_models: set[str] = field(default_factory=set)
 
     @property
@@ -75,8 +73,8 @@ def calls_after_pool(spec: Spec, run: ProblemRun) -> float:
 
 
 class _Tally(Replay):
-    def __init__(self, store: Store, keys: Keys, scoring: Scoring) -> None:
-        super().__init__(store, keys, scoring)
+    def __init__(self, store: Store, keys: Keys, log: ReplyLog | None) -> None:
+        super().__init__(store, keys, log)
         self.stored: dict[str, dict[str, tuple[int | None, int | None]]] = defaultdict(dict)
         self.by_problem: Counter[tuple[Problem, str]] = Counter()
 
@@ -108,9 +106,13 @@ async def estimate(
     keys: Keys,
     counted: set[object] | None = None,
     pilot: "Cost | None" = None,
+    log: ReplyLog | None = None,
 ) -> Cost:
-    """`counted` gathers the work of the studies of one run, so that what they share is counted once."""
-    spec, tally, cost = experiment.spec, _Tally(store, keys, experiment.spec.scoring), Cost()
+    """`counted` gathers the work of the studies of one run, so that what they share is counted once.
+
+    `log` gathers the facts of the stored replies.
+    """
+    spec, tally, cost = experiment.spec, _Tally(store, keys, log), Cost()
     arms = [arm for arm in spec.arms if arm.generates or arm.code]
     lacking: dict[Problem, list[ArmSettings]] = {}
 
@@ -127,8 +129,6 @@ async def estimate(
         whole = len(cost.pools) + len(tally.refusals.by_problem) == len(experiment.problems)
         missing["timing"] = list(tally.missing.values()).count("timing") if whole else planned
     cost.roles = _roles(experiment, tally, missing, pilot)
-    found = as_requested(list(tally.log.outputs.values()), spec.limits, so_far=False)
-    cost.unsound = [finding for finding in found if finding.unsound]
     cost.complete = not tally.missing
     cost.lacking_models = tally.lacking_models
     return cost

@@ -9,6 +9,8 @@ from freshsolve.engines.recognition import engine_kind
 from freshsolve.errors import IncompleteError, InputError
 from freshsolve.generation import Keys, Manifest, Replay, Runner, Store, folders, portable, walk
 from freshsolve.generation.functions import Functions
+from freshsolve.generation.health.log import ReplyLog
+from freshsolve.generation.health.serving import as_requested
 from freshsolve.generation.history import summary_of
 from freshsolve.generation.identities import stored_identity
 from freshsolve.generation.inputs import imported_digest
@@ -63,15 +65,16 @@ class Job:
 
     async def forget_refusals(self) -> None:
         """So that this run asks for them again."""
-        replay = Replay(self._store, self._keys, self.spec.scoring)
+        replay = Replay(self._store, self._keys)
         await walk(self._experiment, replay)
         self._store.forget_refusals(replay.refusals.keys)
 
     async def prepare(self, counted: set[object]) -> None:
-        before = set(counted)
-        self.cost = await estimate(self._experiment, self._store, self._keys, counted)
-        if self.cost.unsound:
-            for finding in self.cost.unsound:
+        before, log = set(counted), ReplyLog(self.spec.scoring)
+        self.cost = await estimate(self._experiment, self._store, self._keys, counted, log=log)
+        findings = as_requested(list(log.outputs.values()), self.spec.limits, so_far=False)
+        if unsound := [finding for finding in findings if finding.unsound]:
+            for finding in unsound:
                 display.setting_aside(finding.message)
                 self._store.set_aside(finding.unsound, finding.check)
             self.cost = await estimate(self._experiment, self._store, self._keys, before)

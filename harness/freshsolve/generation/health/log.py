@@ -9,6 +9,7 @@ from freshsolve.data.records import Problem
 from freshsolve.design import Candidate, ProblemRun
 from freshsolve.design.candidates import WHOLE_OUTPUT
 from freshsolve.design.pools import is_greedy
+from freshsolve.generation.keys import Keyed
 from freshsolve.spec import Scoring
 
 FEWEST_PROBLEMS, FEWEST_OUTPUTS = 5, 48  # before a share stops a live run
@@ -16,6 +17,7 @@ NEW_SAMPLES = "Then change the seed, or give a server's model.revision any new t
 
 _LONGEST_TOKEN = 5  # characters, on average over a text
 _EXAMPLE_LENGTH = 80
+_COMPARED = 2000  # characters, at each end of a text
 
 
 class Finding(NamedTuple):
@@ -59,22 +61,28 @@ class Output:
     ending: str = ""  # of an output with no answer
 
 
+def _text_hash(text: str) -> int:
+    """Texts of one length that begin and end alike for so long are copies, and hashing the rest is slow."""
+    return hash((len(text), text[:_COMPARED], text[-_COMPARED:]))
+
+
 def _output(key: str, role: str, problem: Problem, prompt: object, made: Generation) -> Output:
     undercounted = None if made.output_tokens is None else more_tokens_than(made.output_tokens, [made.text])
     ids = (problem.benchmark, problem.id)
-    return Output(key, role, ids, prompt, hash(made.text), len(made.text), made.cut_off, undercounted)
+    return Output(key, role, ids, prompt, _text_hash(made.text), len(made.text), made.cut_off, undercounted)
 
 
-def observe(problem: Problem, role: str, request: Request, key: str, made: Generation) -> Output:
-    contents = tuple(message["content"] for message in request.messages)
-    output = _output(key, role, problem, hash((request.model, contents)), made)
+def observe(problem: Problem, role: str, request: Request, keyed: Keyed, made: Generation) -> Output:
+    contents = [message["content"] for message in request.messages]
+    output = _output(keyed.key, role, problem, (request.model, keyed.prompt), made)
     output.model, output.served_by, output.retried = request.model, made.served_by, made.broken_attempts > 0
     output.greedy = is_greedy(request.sampling)
     output.prompt_length, output.input_tokens = sum(map(len, contents)), made.input_tokens or None
     output.prompt_cut = bool(made.input_tokens and more_tokens_than(made.input_tokens, contents))
     allowance = request.sampling.max_tokens
     output.overlong = (made.output_tokens or 0) > allowance or more_tokens_than(allowance, [made.text])
-    output.echo = bool(contents[-1]) and contents[-1] in made.text
+    opening = made.text[: 2 * output.prompt_length + _COMPARED]  # with room for a chat template
+    output.echo = bool(contents[-1]) and contents[-1] in opening
     return output
 
 
