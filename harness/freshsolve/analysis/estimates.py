@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import cast
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -35,6 +35,12 @@ def chosen_sets(grid: Grid, claim: Claim) -> Mask:
 def _is_about(claim: Claim, lost: LeftOutSet) -> bool:
     in_benchmark = lost.benchmark in (claim.between or [claim.benchmark or lost.benchmark])
     return in_benchmark and claim.stratum in ("overall", lost.stratum) and claim.k in (None, lost.k)
+
+
+class Compared(NamedTuple):
+    contrasts: list[ByProblem]  # the first arm less each other one, or the first alone
+    bounds: Bounds
+    sets: int  # that the claim is about, whether or not they could be used
 
 
 class Estimator:
@@ -71,14 +77,18 @@ class Estimator:
             most = max([most, float(np.nanmax(columns)), *(model.sampling.max_tokens for model in models)])
         return (-most if len(columns) > 1 else 0, most)
 
-    def _estimate(self, claim: Claim, test: str) -> Estimate | None:
+    def compared(self, claim: Claim) -> Compared | None:
+        """None if no problem has data. Raises MissingEvidence if the tables cannot tell."""
         columns, chosen, kept = self.columns(claim)
         overall = claim.stratum == "overall"
         contrasts = [self.grid.by_problem(columns[0] - other, kept, overall) for other in columns[1:] or [np.zeros(1)]]
-        if not contrasts[0].sets:
+        return Compared(contrasts, self._bounds(claim, columns), int(chosen.sum())) if contrasts[0].sets else None
+
+    def _estimate(self, claim: Claim, test: str) -> Estimate | None:
+        if (compared := self.compared(claim)) is None:
             return None
-        bounds = self._bounds(claim, columns)
-        dropped = int(chosen.sum()) - contrasts[0].sets + sum(_is_about(claim, lost) for lost in self._left_out)
+        contrasts, bounds, sets = compared
+        dropped = sets - contrasts[0].sets + sum(_is_about(claim, lost) for lost in self._left_out)
         if claim.between:
             return self._between(claim, contrasts[0], bounds, dropped)
         found = [self._mean(claim, contrast, bounds, test, dropped) for contrast in contrasts]

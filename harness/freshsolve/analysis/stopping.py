@@ -27,9 +27,9 @@ def standings(evidence: RunEvidence) -> dict[str, stats.Standing]:
             test = cast(MeanTestName, spec.test_of(claim, family.test))
             own = stats.Followed(no_values, test, claim.expect != "open", null=claim.threshold)
             with suppress(MissingEvidence):
-                if estimate := estimator.estimate(claim, family.test):
-                    problems, values = (np.array(column) for column in zip(*estimate.values.items(), strict=True))
-                    own = own._replace(values=looks.by_look(values, problems), bounds=estimate.bounds)
+                if compared := estimator.compared(claim):
+                    (contrast,) = compared.contrasts  # loading refuses looks with max(...)
+                    own = own._replace(values=looks.by_look(contrast.values, contrast.problems), bounds=compared.bounds)
             followed[claim_id] = own._replace(tries=corrections.tries[claim_id])
         found |= looks.looks.standings(followed, family.alpha)
     return found

@@ -34,14 +34,14 @@ class Loss(NamedTuple):
 
 def _data(claim: Claim, problems: Sequence[Problem], record: Record) -> str:
     benchmarks = claim.between or ([claim.benchmark] if claim.benchmark else None)
-    rows = []
+    arms, rows = claim.arms, []
     for problem in sorted(problems):
         recorded = record.get((problem.benchmark, problem.id))
         if recorded is None or (benchmarks and problem.benchmark not in benchmarks):
             continue
         for drawn in recorded.sets:
             if claim.stratum in ("overall", drawn.stratum) and claim.k in (None, drawn.k):
-                outcomes = [(drawn.calls.get(arm), drawn.correct.get(arm)) for arm in claim.arms]
+                outcomes = [(drawn.calls.get(arm), drawn.correct.get(arm)) for arm in arms]
                 rows.append((problem.benchmark, problem.id, drawn.members, outcomes))
     return digest(rows)
 
