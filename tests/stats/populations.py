@@ -119,10 +119,14 @@ def nulls(real_chances=None):
         "a tenth always fail": lopsided(middling, 0.1, to=0),
         "a tenth always succeed": lopsided(paper, 0.1, to=1),
         "copies a candidate": copying(paper),
+        "very easy, effects vary": shifted(easy, variation=0.5),
+        "one in twenty always succeeds": lopsided(paper, 1 / 20, to=1),
+        "one in seven always succeeds": lopsided(paper, 1 / 7, to=1),
     }
     if real_chances is not None:
         real = np.resize(np.clip(real_chances, 1e-9, 1 - 1e-9), KINDS)
         found |= {"Qwen, arms alike": shifted(real), "Qwen, effects vary": shifted(real, variation=0.75)}
+        found["Qwen, a tenth always succeed"] = lopsided(real, 0.1, to=1)
     return found
 
 
