@@ -21,6 +21,7 @@ from freshsolve.engines.http import HttpEngine
 from freshsolve.generation import prepare
 from freshsolve.loading import load
 from freshsolve.study.generating import generate
+from freshsolve.tasks import together
 
 WHOLE = {"cut": None}
 
@@ -100,6 +101,7 @@ class Script:
 
     def __init__(self, engine: HttpEngine) -> None:
         self.engine, self.slots = engine, asyncio.Semaphore(engine.concurrency)
+        self.together = together
 
     async def generate(self, problem: Problem, role: str, request: Request, made: str | None = None) -> Reply:
         async with self.slots:

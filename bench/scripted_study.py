@@ -21,6 +21,8 @@ from tests.stats.populations import POOL, K, Population
 from tests.support import scripted
 from tests.support.project import IN_PROCESS, Project, write_rows
 
+ALLOWANCE = 16_384  # tokens, as in the paper
+
 
 class Engine(scripted.ScriptedEngine):
     """Each call reports a fixed length. It answers at once, so all that starts ahead of a look is finished."""
@@ -44,7 +46,8 @@ class Engine(scripted.ScriptedEngine):
 
 
 def run_with(engine: scripted.ScriptedEngine, project: Project, spec: dict[str, object]) -> Results:
-    path = project.write("study.yaml", spec | {"model": {"name": "scripted", "engine": IN_PROCESS}})
+    model = {"name": "scripted", "engine": IN_PROCESS, "sampling": {"max_tokens": ALLOWANCE}}
+    path = project.write("study.yaml", spec | {"model": model})
     with patch("freshsolve.engines.create", lambda model, context: engine), redirect_stderr(io.StringIO()):
         return project.run(path)
 
