@@ -58,7 +58,7 @@ class Population:
         self._which = (self.random.permuted(rounds, axis=1) if shuffle else rounds).ravel()[:count]
         self._benchmarks = [problem.benchmark for problem in planned]
         self.size = np.array([problem.size for problem in planned])[self._which]
-        self._sizes = {problem.size for problem in planned}
+        self._sizes = sorted({problem.size for problem in planned})
         has_pool = np.array([problem.correct is not None for problem in planned])[self._which]
         seen_right = np.array([problem.correct or 0 for problem in planned])[self._which]
         seen_wrong = (self.size - seen_right) * has_pool
@@ -70,17 +70,19 @@ class Population:
         return np.array([benchmark in (None, name) for name in self._benchmarks])[self._which]
 
     def weights(self, claim: Claim, k: int) -> Floats:
-        """What each stratum counts for in each problem's value; all zero if the claim leaves it out."""
-        weights = np.zeros((len(self.size), len(STRATA)))
-        for size in self._sizes:
-            by_count = weights_by_count(size, k)
-            if claim.stratum != "overall":
-                by_count = (by_count > 0) * np.equal(STRATA, claim.stratum).astype(float)
-            weights[self.size == size] = by_count[self.correct[self.size == size]]
-        weights[~self.within(claim.benchmark)] = 0
+        """A row for each stratum: what it counts for in each problem's value. All zero if the claim leaves it out."""
+        by_size = [weights_by_count(size, k) for size in self._sizes]
+        by_pool = np.concatenate(by_size).T  # a column for each size of pool and number of correct samples
+        if claim.stratum != "overall":
+            by_pool = (by_pool > 0) * np.equal(STRATA, claim.stratum).astype(float)[:, None]
+        first_columns = np.zeros(self._sizes[-1] + 1, np.int64)
+        first_columns[self._sizes] = np.cumsum([0, *map(len, by_size[:-1])])
+        weights = by_pool.take(first_columns[self.size] + self.correct, axis=1)
+        if claim.benchmark:
+            weights[:, ~self.within(claim.benchmark)] = 0
         if claim.pool:
-            weights[(self.correct > 0) != (claim.pool == "solved")] = 0
-        return weights
+            weights[:, (self.correct > 0) != (claim.pool == "solved")] = 0
+        return np.asarray(weights)
 
 
 def _shifted(chance: Floats, share: float) -> Floats:
@@ -115,8 +117,7 @@ def calibrate(spec: Spec, planned: Sequence[PlannedProblem], assumed: Assumption
             continue
         weights, arm = population.weights(claim, _k_of(spec, claim)), claim.arms[1]
         second, second_mean = [], 0.0
-        for index, stratum in enumerate(STRATA):
-            weight = weights[:, index]
+        for index, (stratum, weight) in enumerate(zip(STRATA, weights, strict=True)):
             fresh = float(weight @ population.chance / max(weight.sum(), 1e-9))
             level = assumed.levels.get((stratum, arm), _VOTING_LEVELS[arm][index] if arm in _VOTING_LEVELS else fresh)
             share = 0.0 if arm in fresh_solves else _share(fresh, level - fresh)
@@ -147,10 +148,10 @@ class Simulation:
     def _values(self, claim: Claim, shifts: Shifts) -> Floats:
         """For each problem, the first arm's accuracy minus the second's; NaN if the claim leaves it out."""
         weights = self._population.weights(claim, _k_of(self._spec, claim))
-        values = np.where(weights.any(1), 0.0, np.nan)
-        for index in np.flatnonzero(weights.any(0)).tolist():
-            used = weights[:, index] > 0
-            weight = weights[used, index]
+        values = np.where(weights.any(0), 0.0, np.nan)
+        for index in np.flatnonzero(weights.any(1)).tolist():
+            used = weights[index] > 0
+            weight = weights[index][used]
             chance = _shifted(self._population.chance, shifts.second[index])
             second = self._second_arm(claim, chance, used)
             first = self._accuracy(self._scattered(_shifted(chance[used], shifts.first), weight))
