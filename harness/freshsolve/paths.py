@@ -10,5 +10,5 @@ def last_part(path: str) -> str:
 
 
 def same_model(name: str, other: str) -> bool:
-    """By what follows the last slash, since one tool records a provider or an owner and another does not."""
-    return name.rpartition("/")[2] == other.rpartition("/")[2]
+    """By the last part of each name, since one tool records a provider or an owner and another does not."""
+    return PureWindowsPath(name).name == PureWindowsPath(other).name

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from pathlib import Path
 
 from freshsolve.data.problems import gold_columns
 from freshsolve.data.records import ImportedPool, Problem
@@ -11,6 +10,7 @@ from freshsolve.design.arms import GeneratingArm
 from freshsolve.design.arms.base import stand_in
 from freshsolve.design.prompts import Prompts, solving_template
 from freshsolve.errors import InputError, suggest
+from freshsolve.paths import same_model
 from freshsolve.spec import Model, Spec
 
 
@@ -30,9 +30,7 @@ def refuse_unsound(
 def refuse_unlike_pool(spec: Spec, pool: ImportedPool, control: Model) -> None:
     """The spec says that the file's samples are fresh solves of this model. The file may say otherwise."""
     made_by = {facts.model for samples in pool.details.values() for facts in samples} | {pool.model}
-    unlike = [
-        f"its model is {name}" for name in sorted(filter(None, made_by)) if Path(name).name != Path(control.name).name
-    ]
+    unlike = [f"its model is {name}" for name in sorted(filter(None, made_by)) if not same_model(name, control.name)]
     unlike += [
         f"its {name} is {value:g}" for name, value in pool.sampling.items() if value != getattr(control.sampling, name)
     ]
