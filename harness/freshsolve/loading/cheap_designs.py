@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
+from freshsolve.loading.places import Conflicts
 from freshsolve.spec import Claim, Spec
-
-Conflicts = Iterator[tuple[tuple[str | int, ...], str]]
 
 
 def control_from_pool(spec: Spec) -> Conflicts:

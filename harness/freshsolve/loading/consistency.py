@@ -7,10 +7,8 @@ from freshsolve.design.arms import ARMS
 from freshsolve.design.pools import is_greedy
 from freshsolve.errors import suggest
 from freshsolve.loading.cheap_designs import control_from_pool, looks
+from freshsolve.loading.places import Conflicts, Keys
 from freshsolve.spec import STRATA, Claim, Spec, Study
-
-Keys = tuple[str | int, ...]
-Conflicts = Iterator[tuple[Keys, str]]
 
 
 def built_in_arms() -> list[str]:

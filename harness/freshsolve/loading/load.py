@@ -10,9 +10,10 @@ from freshsolve.design.arms import ARMS
 from freshsolve.design.graders import GRADERS
 from freshsolve.errors import InputError
 from freshsolve.loading import document
-from freshsolve.loading.consistency import Keys, conflicts
+from freshsolve.loading.consistency import conflicts
 from freshsolve.loading.mistakes import mistakes
 from freshsolve.loading.models import borrow_pool, chosen_models, replace_engines
+from freshsolve.loading.places import Keys
 from freshsolve.spec import OutcomesSpec, Spec, Study
 from freshsolve.spec.study import Places, nearest_place
 

@@ -10,7 +10,7 @@ from pydantic_core import ErrorDetails
 from freshsolve.design.arms import ARMS
 from freshsolve.design.graders import GRADERS
 from freshsolve.errors import suggest
-from freshsolve.loading.consistency import Keys
+from freshsolve.loading.places import Keys
 from freshsolve.spec import ArmSettings, GraderSettings, OutcomesSpec, Spec
 from freshsolve.spec.base import Section
 
