@@ -29,12 +29,14 @@ from freshsolve.analysis.score_curves import score_curves
 from freshsolve.analysis.verdicts import judge
 from freshsolve.artifacts import Evidence, RunEvidence
 from freshsolve.errors import InputError, suggest
-from freshsolve.spec import OutcomesSpec, Study
+from freshsolve.spec import OutcomesSpec
 
 
-def _check_names(spec: Study, grid: Grid) -> None:
+def _check_names(evidence: Evidence, grid: Grid) -> None:
     """Imported data names its arms and benchmarks only once it is read."""
-    benchmarks = list(grid.tables.problems["benchmark"].unique())
+    spec = evidence.spec
+    # Not the tables' own: a study may stop before it reaches a small benchmark.
+    benchmarks = list(dict.fromkeys(problem.benchmark for problem in evidence.problems))
     for family, claim_id, claim in spec.claims():
         place, stage = spec.place("families", family, "claims", claim_id), spec.families[family].first_stage
         for name in filter(None, (claim.benchmark, *(claim.between or ()), stage.benchmark if stage else None)):
@@ -114,7 +116,7 @@ def analyse(evidence: Evidence) -> Results:
     grid = Grid(evidence.tables, looks)
     if run and spec.limit:
         return _trial(run, grid)
-    _check_names(spec, grid)
+    _check_names(evidence, grid)
     estimator = Estimator(spec, grid, run.regrading.left_out if run else ())
     claims = list(_claims(evidence, estimator))
     checks = [
