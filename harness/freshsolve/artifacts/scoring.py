@@ -35,8 +35,12 @@ RULES: dict[str, Scoring] = {"first": "first_answer", "final": "final_answer"}
 
 
 def _total(counts: Iterable[int | None]) -> int | None:
-    known = list(counts)
-    return None if None in known else sum(filter(None, known))
+    total = 0
+    for count in counts:
+        if count is None:
+            return None
+        total += count
+    return total
 
 
 def _cost(result: ArmRun) -> Row:

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
+from functools import lru_cache
 
 from freshsolve.data.records import Problem
 from freshsolve.spec import Spec
@@ -18,9 +19,14 @@ def draw(*identity: str | int) -> int:
     return int.from_bytes(hashlib.sha256(ascii(identity).encode()).digest())
 
 
+@lru_cache(maxsize=1)  # a pool asks for each of its samples in turn
+def _first_seed(identity: Identity) -> int:
+    return draw(*identity) % 2**31
+
+
 def seed(identity: Identity, sample: int) -> int:
     """31 bits, which every server takes. An odd stride means that one role's samples cannot collide."""
-    return (draw(*identity) + sample * 0x9E3779B1) % 2**31
+    return (_first_seed(identity) + sample * 0x9E3779B1) % 2**31
 
 
 def shuffled(items: Iterable[int], *identity: str | int) -> list[int]:

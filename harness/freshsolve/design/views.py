@@ -20,7 +20,7 @@ def show(view: str, chosen: SetRun, read: Sequence[Candidate], rule: Rule) -> li
         case "none":
             return []
         case "answers":
-            return [replace(candidate.shown, text="") for candidate in read]
+            return [Shown("", candidate.shown.answer, candidate.shown.scores) for candidate in read]
         case "masked":
             return [_with_answer(candidate.shown, MASK, rule) for candidate in read]
         case "substituted":

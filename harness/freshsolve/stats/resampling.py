@@ -35,7 +35,8 @@ def _resamples(size: int, stream: int) -> NDArray[np.uint8]:
     random = np.random.default_rng(stream)
     counts = np.empty((DRAWS, size), np.uint8)
     for block in np.split(counts, _BLOCKS):
-        picks = random.integers(size, size=block.shape) + size * np.arange(len(block))[:, None]
+        picks = random.integers(size, size=block.shape)
+        picks += size * np.arange(len(block))[:, None]
         block[:] = np.bincount(picks.ravel(), minlength=block.size).reshape(block.shape)
     return counts
 

@@ -24,6 +24,8 @@ def _records(table: Tables, name: str, columns: list[str]) -> list[tuple]:  # ty
 
 
 def _miscounts(what: str, expected: Counter[object], found: Counter[object]) -> list[str]:
+    if expected.items() == found.items():  # far quicker than the differences
+        return []
     wrong = (expected - found) + (found - expected)
     return [f"{what} {key} has {found[key]} rows, not {expected[key]}" for key in wrong]
 

@@ -67,12 +67,11 @@ class GeneratingArm(Arm):
         """All of the arm's randomness on this set comes from it."""
         return identity_of(task.spec, task.problem, self.name, task.set.k, task.set.stratum, task.set.index)
 
-    def _as_seen(self, shown: Shown) -> Shown:
-        return replace(shown, text=without_thinking(shown.text).strip()) if self.hide_thinking else shown
-
     def messages(self, task: Task, read: Sequence[Candidate], turn: Turn = FIRST_TURN) -> tuple[Message, ...]:
-        shown = [self._as_seen(candidate) for candidate in show(self.shows, task.set, read, task.spec.rule)]
-        turn = turn._replace(own=turn.own and self._as_seen(turn.own))
+        shown = show(self.shows, task.set, read, task.spec.rule)
+        if self.hide_thinking:
+            shown = [_without_thinking(candidate) for candidate in shown]
+            turn = turn._replace(own=turn.own and _without_thinking(turn.own))
         return task.prompts.messages(self.template(task.spec), task.problem, shown, turn)
 
     def example_messages(
@@ -101,6 +100,10 @@ class GeneratingArm(Arm):
 
     async def read_reply(self, task: Task, reply: Reply) -> Candidate | None:
         return await task.reader.output(task.problem, reply, task.asker)
+
+
+def _without_thinking(shown: Shown) -> Shown:
+    return replace(shown, text=without_thinking(shown.text).strip())
 
 
 def stand_in(spec: Spec, text: str, answer: str) -> Shown:
