@@ -1,6 +1,7 @@
 """Plan a study from its spec, the store and perhaps a pilot's run."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -75,8 +76,10 @@ def plan_studies(
             if (identity := likely_identity(model, spec, out))
         }
         experiment, cost = _cost(spec, out, Keys(identities), pilot, counted)
-        plan = make_plan(experiment, cost, pilot, power, vary_pool)
-        plans.append(plan._replace(gpu_memory=gpu_memory_needed(experiment)))
+        with ThreadPoolExecutor(1) as thread:  # it may wait for the Hub
+            gpu_memory = thread.submit(gpu_memory_needed, experiment)
+            plan = make_plan(experiment, cost, pilot, power, vary_pool)
+        plans.append(plan._replace(gpu_memory=gpu_memory.result()))
     return plans
 
 
