@@ -94,11 +94,10 @@ class Simulated:
 
     @staticmethod
     @cache
-    def token_by_token(text: str, tokens: int, finish: str) -> bytes:
+    def token_by_token(text: str, read: int, tokens: int, finish: str) -> bytes:
         ends = [len(text) * n // tokens for n in range(tokens + 1)]
-        return b"".join(event(text[ends[n - 1] : ends[n]], 100, n) for n in range(1, tokens + 1)) + event(
-            "", 100, tokens, finish
-        )
+        events = [event(text[ends[n - 1] : ends[n]], read, n) for n in range(1, tokens + 1)]
+        return b"".join([*events, event("", read, tokens, finish)])
 
     async def chat(self, request: web.Request) -> web.StreamResponse:
         body = orjson.loads(await request.read())
@@ -121,7 +120,7 @@ class Simulated:
             if fault == "reset" and request.transport:
                 request.transport.abort()
         elif self.options.mode == "tokens":
-            await response.write(self.token_by_token(text, tokens, finish))
+            await response.write(self.token_by_token(text, read, tokens, finish))
         elif self.options.mode == "whole":
             await response.write(event(text, read, tokens, finish))
         else:
