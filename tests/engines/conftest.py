@@ -1,8 +1,8 @@
 import pytest
 
-from freshsolve.engines import http
+from freshsolve.engines import retries
 
 
 @pytest.fixture(autouse=True)
 def short_back_off(monkeypatch):
-    monkeypatch.setattr(http, "_BACK_OFF", lambda state: 0.001)
+    monkeypatch.setattr(retries, "_BACK_OFF", lambda state: 0.001)

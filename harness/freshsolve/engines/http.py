@@ -18,6 +18,7 @@ from freshsolve.engines.dialects import Card, Served
 from freshsolve.engines.failures import FAILURES, BadReply, ErrorReply, is_temporary
 from freshsolve.engines.negotiation import Negotiation
 from freshsolve.engines.replies import check_fits, check_reply, may_be_one_model, name_of_weights
+from freshsolve.engines.retries import retrying, with_retries
 from freshsolve.engines.silence import SilenceWatch
 from freshsolve.engines.stream import Assembler
 from freshsolve.errors import InputError, suggest
@@ -25,18 +26,7 @@ from freshsolve.identity import ModelIdentity
 from freshsolve.paths import last_part
 from freshsolve.spec import Model, Sampling
 
-_BACK_OFF = tenacity.wait_random_exponential(multiplier=0.25, max=30)
 _TEMPLATE_TOKENS = 2048  # far more than a chat template adds
-
-
-def _wait(state: tenacity.RetryCallState) -> float:
-    asked = getattr(state.outcome and state.outcome.exception(), "wait", 0)
-    return float(asked + _BACK_OFF(state))
-
-
-def _retrying(retries: int) -> tenacity.AsyncRetrying:
-    stop = tenacity.stop_after_attempt(retries + 1)
-    return tenacity.AsyncRetrying(retry=tenacity.retry_if_exception(is_temporary), stop=stop, wait=_wait, reraise=True)
 
 
 def _form(request: Request) -> object:
@@ -120,8 +110,8 @@ class HttpEngine:
     async def identify(self, sampling: Sampling | None = None) -> ModelIdentity:
         if not self._is_identified:
             try:
-                retrying = _retrying(4).copy(stop=tenacity.stop_after_attempt(5) | tenacity.stop_after_delay(5))
-                await retrying(self._inspect)
+                briefly = retrying(4).copy(stop=tenacity.stop_after_attempt(5) | tenacity.stop_after_delay(5))
+                await briefly(self._inspect)
             except FAILURES as error:
                 remedy = "Check that the server is up and that the URL ends in /v1."
                 if getattr(error, "status", None) in (401, 403):
@@ -144,7 +134,7 @@ class HttpEngine:
 
     async def start(self) -> Mapping[str, Any]:
         try:
-            await _retrying(min(self._model.retries, 2))(
+            await retrying(min(self._model.retries, 2))(
                 self._dialect.prepare, self._connection, self._model, self._served
             )
         except FAILURES as error:
@@ -177,22 +167,22 @@ class HttpEngine:
         return reply
 
     async def _with_retries(self, request: Request, on_tokens: Callable[[int], None], tries: _Tries) -> Generation:
+        async def one_try(again: bool) -> Generation:
+            try:
+                if again:
+                    await self._check_same_model()
+                check_fits(request, await self._count_prompt(request), self._served.context)
+                return await self._attempt(request, on_tokens, tries)
+            except FAILURES as error:
+                self._troubles[tries] = self._connection.describe(error)
+                raise
+
         try:
-            async for attempt in _retrying(self._model.retries):
-                with attempt:
-                    try:
-                        if attempt.retry_state.attempt_number > 1:
-                            await self._check_same_model()
-                        check_fits(request, await self._count_prompt(request), self._served.context)
-                        reply = await self._attempt(request, on_tokens, tries)
-                    except FAILURES as error:
-                        self._troubles[tries] = self._connection.describe(error)
-                        raise
+            return await with_retries(one_try, self._model.retries)
         except FAILURES as error:
             raise await self._diagnose(error, request) from None
         finally:
             self._troubles.pop(tries, None)
-        return reply
 
     async def _count_prompt(self, request: Request) -> int | None:
         """Only where it could matter: no token is shorter than a byte."""
