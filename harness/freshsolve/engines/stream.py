@@ -16,6 +16,7 @@ from freshsolve.paths import last_part
 
 _FILTER_REASONS = ("content_filter", "refusal")
 _MOST_TOKENS = 10_000_000
+_COARSEST = 8  # tokens between known ends, on average. A cut by coarser ones would mislead
 
 
 class Assembler:
@@ -61,12 +62,12 @@ class Assembler:
             *lines, rest = (rest + data).split(b"\n")
             before = self.tokens
             for line in filter(None, lines):
-                if line.startswith(b":"):  # a comment, which is how a server says that it is still at work
-                    heard()
-                elif (event := read_event(line)) is not None:
+                if (event := read_event(line)) is not None:
                     self.add(event)
                     if self.answer_end is not None:
                         break
+                elif line.startswith(b":"):  # a comment, which is how a server says that it is still at work
+                    heard()
             if new := self.tokens - before:
                 heard()
                 on_tokens(new)
@@ -124,6 +125,8 @@ class Assembler:
     def _piece(self, delta: Any) -> str:
         """A reasoning parser splits the text in two. This joins it again."""
         text = delta.get("content") or delta.get("refusal") or ""
+        if len(delta) == 1 and text and isinstance(text, str) and not self._thinking:  # as nearly every event is
+            return text
         reasoning = delta.get("reasoning") or delta.get("reasoning_content") or ""
         if not isinstance(text, str):
             reasoning += "".join(_text_of(part["thinking"]) for part in text if part.get("type") == "thinking")
@@ -186,7 +189,9 @@ class Assembler:
         unseen = tokens - len(self._ends_by_event)
         if 0 <= unseen <= 1:  # one more is the end-of-text token
             return self._ends_by_event + [self._length] * unseen
-        is_fine = len(set(self._ends_by_count)) * 8 >= tokens  # a cut by coarser counts would mislead
+        if (len(self._ends_by_event) + 1) * _COARSEST < tokens:  # too few to be fine, with no need to count
+            return None
+        is_fine = len(set(self._ends_by_count)) * _COARSEST >= tokens
         return self._ends_by_count if is_fine and len(self._ends_by_count) == tokens else None
 
     def _mean_logprob(self, tokens: int | None) -> float | None:

@@ -152,7 +152,7 @@ class Dialect:
     def sampling_fields(self, request: Request) -> dict[str, Any]:
         """Under the server's names."""
         sampling = request.sampling
-        values = dict(sampling, seed=request.seed)
+        values = vars(sampling) | {"seed": request.seed}
         if sampling.is_neutral("top_k"):
             values["top_k"] = self.top_k_off
         return {
@@ -189,9 +189,8 @@ class Dialect:
 
     def event(self, line: bytes) -> Any:
         """One line of a stream as an event in OpenAI's form, or None if the line holds none."""
-        if not line.startswith(b"data:") or line[5:16].strip() == b"[DONE]" or not line[5:].strip():
-            return None
-        return orjson.loads(line[5:])
+        data = line[5:].strip() if line.startswith(b"data:") else b""
+        return orjson.loads(data) if data and data != b"[DONE]" else None
 
 
 def order_matters(sampling: Sampling, cut: str) -> bool:

@@ -77,7 +77,7 @@ class Ollama(Dialect):
         return body
 
     def event(self, line: bytes) -> Any:
-        if not line.strip():
+        if not line.strip() or line.startswith(b":"):
             return None
         event = orjson.loads(line)
         if not isinstance(event, dict) or not isinstance(message := event.get("message"), dict):
