@@ -111,7 +111,7 @@ class Database:
     @contextmanager
     def reading(self) -> Iterator[None]:
         """Takes the file's lock once for many look-ups. Keep it short: no other run can commit meanwhile."""
-        if self._writes or self._db.in_transaction:  # a writer's own commits come from another thread
+        if self._writes or self._db.in_transaction:  # a writer may commit at any moment
             yield
             return
         with self._guard(), self._db:

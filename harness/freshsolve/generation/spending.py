@@ -20,7 +20,7 @@ def _longest_prompt(request: Request) -> int:
 
 class Spending:
     def __init__(self, spec: Spec, store: Store) -> None:
-        self._spec, self._models = spec, spec.used_models
+        self._spec, self._study, self._models = spec, spec.name, spec.used_models
         self._names = {name: f"{name}:{last_part(model.name)}" for name, model in self._models.items()}
         self.dollars, self.output_tokens, self.assumed = 0.0, 0, False
         self._unsaved: list[Charge] = []
@@ -49,7 +49,7 @@ class Spending:
         written = request.sampling.max_tokens if written is None else written
         price = self._models[request.model].price
         dollars = price.dollars(read, written) if price else 0.0
-        return Charge(self._spec.name, self._names[request.model], read, written, dollars, assumed)
+        return Charge(self._study, self._names[request.model], read, written, dollars, assumed)
 
     def charge(self, request: Request, broken_attempts: int, reply: Generation | None = None) -> None:
         charges = [self._charge_for(request) for _ in range(broken_attempts)]
@@ -91,7 +91,7 @@ class Spending:
             while shortfall := self._shortfall(worst):
                 if not self._in_flight:
                     raise IncompleteError(
-                        f"{self._spec.place('budget')}: stopped at the budget. The study '{self._spec.name}' has spent "
+                        f"{self._spec.place('budget')}: stopped at the budget. The study '{self._study}' has spent "
                         f"{shortfall} and run again. Every finished call is stored, so nothing is paid for twice."
                     )
                 self._one_ended.clear()

@@ -109,9 +109,11 @@ class Store(Database):
                    assumed = assumed OR ?6""",
                 charges,
             )
+            prompts = {keyed.prompt: keyed.messages for keyed, _ in finished}
+            self._db.executemany("INSERT OR IGNORE INTO prompts VALUES (?, ?)", prompts.items())
+            settings = dict.fromkeys((keyed.settings,) for keyed, _ in finished)
+            self._db.executemany("INSERT OR IGNORE INTO settings (json) VALUES (?)", settings)
             for keyed, made in finished:
-                self._db.execute("INSERT OR IGNORE INTO prompts VALUES (?, ?)", (keyed.prompt, keyed.messages))
-                self._db.execute("INSERT OR IGNORE INTO settings (json) VALUES (?)", (keyed.settings,))
                 added = self._db.execute(
                     """INSERT INTO generations
                        VALUES (NULL, ?, ?, ?, (SELECT id FROM settings WHERE json = ?), ?, ?, ?, ?, ?, ?, ?, ?)
