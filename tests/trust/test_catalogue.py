@@ -170,10 +170,11 @@ def test_it_ignores_max_tokens(project, server):
     assert not in_the_store(project, "SELECT key FROM generations")
 
 
-def test_it_echoes_the_prompt(project):
-    project.script = lambda seen: f"{seen.prompt} {scripted.ignores(seen)}"
+@pytest.mark.parametrize("thinking", ["", f"<think>{'hmmmmmmmmmm ' * 250}</think>"])
+def test_it_echoes_the_prompt(project, thinking):
+    project.script = lambda seen: f"{thinking}{seen.prompt} {scripted.ignores(seen)}"
     with pytest.raises(IncompleteError, match=r"Stopped early.*repeat their whole prompt"):
-        project.run(problems=4, model={"sampling": {"max_tokens": 500}})
+        project.run(problems=4, model={"sampling": {"max_tokens": 5000}})
 
 
 def test_two_servers_give_one_name(project, server):

@@ -81,8 +81,7 @@ def observe(problem: Problem, role: str, request: Request, keyed: Keyed, made: G
     output.prompt_cut = bool(made.input_tokens and more_tokens_than(made.input_tokens, contents))
     allowance = request.sampling.max_tokens
     output.overlong = (made.output_tokens or 0) > allowance or more_tokens_than(allowance, [made.text])
-    opening = made.text[: 2 * output.prompt_length + _COMPARED]  # with room for a chat template
-    output.echo = bool(contents[-1]) and contents[-1] in opening
+    output.echo = bool(contents[-1]) and contents[-1] in made.text
     return output
 
 
