@@ -1,8 +1,8 @@
 """Plan a study from its spec, the store and perhaps a pilot's run."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from freshsolve.planning.cost import Cost, estimate
 from freshsolve.planning.plan import Pilot, Plan, make_plan
 from freshsolve.spec import Spec, Study
 from freshsolve.study.models import gpu_memory_needed
+from freshsolve.tasks import in_background
 
 
 def _generated(study: Study) -> Spec:
@@ -76,9 +77,8 @@ def plan_studies(
             if (identity := likely_identity(model, spec, out))
         }
         experiment, cost = _cost(spec, out, Keys(identities), pilot, counted)
-        with ThreadPoolExecutor(1) as thread:  # it may wait for the Hub
-            gpu_memory = thread.submit(gpu_memory_needed, experiment)
-            plan = make_plan(experiment, cost, pilot, power, vary_pool)
+        gpu_memory = in_background(partial(gpu_memory_needed, experiment))  # it may wait for the Hub
+        plan = make_plan(experiment, cost, pilot, power, vary_pool)
         plans.append(plan._replace(gpu_memory=gpu_memory.result()))
     return plans
 
