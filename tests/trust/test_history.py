@@ -76,3 +76,12 @@ def test_a_server_s_path_is_published_nowhere(project, server):
     published = b"".join(written) + results.evidence.tables.calls.to_json().encode()
     assert b"step-900" in published
     assert b"somebody" not in published
+
+
+def test_a_contrast_turned_round_is_the_same_try(project):
+    project.run(problems=6)
+    turned = claim(expect="positive", contrast="no_candidate - aggregate")
+    assert [result.tries for result in project.run(problems=6, families=family(loss=claim(), gain=turned)).claims] == [
+        1,
+        1,
+    ]

@@ -34,7 +34,7 @@ class Loss(NamedTuple):
 
 def _data(claim: Claim, problems: Sequence[Problem], record: Record) -> str:
     benchmarks = claim.between or ([claim.benchmark] if claim.benchmark else None)
-    arms, rows = claim.arms, []
+    arms, rows = sorted(claim.arms), []
     for problem in sorted(problems):
         recorded = record.get((problem.benchmark, problem.id))
         if recorded is None or (benchmarks and problem.benchmark not in benchmarks):
