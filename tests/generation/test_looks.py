@@ -7,7 +7,7 @@ import random
 import pytest
 
 import freshsolve
-from freshsolve.engines import RequestFailed
+from freshsolve.engines import RequestFailed, RequestRefused
 from freshsolve.errors import IncompleteError, InputError
 from freshsolve.report import comparison
 from tests.support import scripted
@@ -132,3 +132,20 @@ def test_a_look_that_adds_nothing_to_a_claim_decides_nothing(project):
     results = project.run(**design)
     gain = results.claim("gain")
     assert (stop(results), gain.tries, gain.p_holm, gain.verdict) == (45, 1, 1, "inconclusive")
+
+
+def test_a_refused_lender_beyond_the_stop_is_not_counted_as_left_out(slow_learner, monkeypatch):
+    slow_learner.script = scripted.copies
+    design = DESIGN | {"problems": 60, "families": family(gain=claim("overall", "positive"))}
+    schedule = slow_learner.run(**design).evidence.schedule
+    unreached, generate = schedule.problems[schedule.reached :: 3], ScriptedEngine.generate
+
+    async def filtered(engine, request, on_tokens):
+        if any(problem.text in request.messages[-1]["content"] for problem in unreached):
+            raise RequestRefused("content_filter")
+        return await generate(engine, request, on_tokens)
+
+    monkeypatch.setattr(ScriptedEngine, "generate", filtered)
+    results = slow_learner.run(**design | {"arms": [*DESIGN["arms"], {"name": "placebo", "view": "placebo"}]})
+    assert results.evidence.refused_keys and not results.evidence.refused
+    assert results.claim("gain").verdict == "supported"

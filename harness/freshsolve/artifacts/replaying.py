@@ -10,6 +10,7 @@ from freshsolve.artifacts.tables import Tables
 from freshsolve.artifacts.texts import Texts
 from freshsolve.data.records import Problem
 from freshsolve.design import Experiment, ProblemRun
+from freshsolve.design.asking import Refusal
 from freshsolve.design.record import Record, record_of
 from freshsolve.errors import IncompleteError
 from freshsolve.generation import Keys, Manifest, Replay, Store, walk
@@ -18,8 +19,13 @@ from freshsolve.generation.health.log import ReplyLog
 from freshsolve.generation.refusals import TRY_AGAIN
 
 
+def _refused(experiment: Experiment, replay: Replay) -> dict[Problem, Refusal]:
+    """Of the problems that are in. Others may have been asked for, to lend their samples to a placebo."""
+    return {problem: refusal for problem in experiment.problems if (refusal := replay.refusal(problem))}
+
+
 def _check_whole(experiment: Experiment, source: Path, manifest: Manifest | None, replay: Replay, pools: int) -> None:
-    spec, refused = experiment.spec, replay.refusals.by_problem
+    spec, refused = experiment.spec, _refused(experiment, replay)
     if manifest and manifest.complete:
         of_the_run = set(manifest.keys)
         if replay.missing.keys() - of_the_run:
@@ -93,7 +99,7 @@ class Replaying:
             schedule=experiment.schedule,
             input_notes=(),
             replies=self._log,
-            refused=replay.refusals.by_problem,
+            refused=_refused(experiment, replay),
             refused_keys=replay.refusals.keys,
             imported=experiment.imported,
             function_results=replay.results,
