@@ -7,6 +7,7 @@ import random
 import pytest
 
 import freshsolve
+from freshsolve.design.seeds import draw
 from freshsolve.engines import RequestFailed, RequestRefused
 from freshsolve.errors import IncompleteError, InputError
 from freshsolve.report import comparison
@@ -149,3 +150,21 @@ def test_a_refused_lender_beyond_the_stop_is_not_counted_as_left_out(slow_learne
     results = slow_learner.run(**design | {"arms": [*DESIGN["arms"], {"name": "placebo", "view": "placebo"}]})
     assert results.evidence.refused_keys and not results.evidence.refused
     assert results.claim("gain").verdict == "supported"
+
+
+def test_a_rerun_does_not_go_back_to_an_earlier_look(slow_learner):
+    """One claim is hopeless at first and is contradicted later, while another keeps the study going."""
+    design = DESIGN | {"problems": 60, "looks": 2, "pool": {"samples": 4}}
+    first_look = sorted(range(60), key=lambda number: draw(0, "toy", str(number), "order"))[:30]
+
+    def script(seen):
+        is_right = seen.number % 3 and (seen.number in first_look or not seen.answers)
+        return seen.say(seen.gold if is_right else seen.dice.randint(1, 5))
+
+    def run(expect):
+        gain, never_filled = claim("overall", "positive"), claim("c1", expect)
+        return slow_learner.run(**design, families=family(gain=gain) | {"other": {"claims": {"c1": never_filled}}})
+
+    slow_learner.script = script
+    for results in (run("negative"), run("open")):
+        assert (stop(results), results.claim("gain").verdict) == (60, "contradicted")

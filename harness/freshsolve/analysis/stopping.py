@@ -12,6 +12,7 @@ from freshsolve.analysis.estimates import Estimator
 from freshsolve.analysis.grid import Grid, MissingEvidence
 from freshsolve.analysis.inference import MeanTestName, WithLooks
 from freshsolve.artifacts import RunEvidence
+from freshsolve.generation.history import went_further
 
 
 def standings(evidence: RunEvidence) -> dict[str, stats.Standing]:
@@ -36,6 +37,9 @@ def standings(evidence: RunEvidence) -> dict[str, stats.Standing]:
 
 
 def has_seen_enough(evidence: RunEvidence) -> bool:
+    """Never short of where an earlier run got: what that one saw must not be unseen."""
+    if went_further(evidence.summary(), evidence.history):
+        return False
     return stats.should_stop(standings(evidence).values())
 
 

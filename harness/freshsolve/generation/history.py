@@ -1,7 +1,7 @@
 """A study's completed runs. Each that put a claim to the test on other data is a try."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, NotRequired, TypedDict
 
 from freshsolve.data.records import Problem
@@ -101,15 +101,24 @@ def _same_claim(claim_id: str, now: RunSummary, earlier: RunSummary) -> list[Tes
     return [then for name, then in earlier["claims"].items() if name == claim_id or then["question"] == question]
 
 
+def _outgrown(tested: Iterable[Tested]) -> set[str]:
+    """The data that a later look added to. A look may add nothing to a claim."""
+    return {data for one in tested for data in one.get("earlier_looks", ()) if data != one["data"]}
+
+
 def tries(claim_id: str, now: RunSummary, history: Sequence[RunSummary]) -> int:
     """On how many different sets of data the study has tested the claim, this run's included."""
     if claim_id not in now["claims"]:
         return 1
     tested = [now["claims"][claim_id], *(then for run in history for then in _same_claim(claim_id, now, run))]
     # Going on to a later look is the same try, since the looks allow for it.
-    # A look may add nothing to a claim, and its data is then not outgrown.
-    outgrown = {data for one in tested for data in one.get("earlier_looks", ()) if data != one["data"]}
-    return len({one["data"] for one in tested} - outgrown)
+    return len({one["data"] for one in tested} - _outgrown(tested))
+
+
+def went_further(now: RunSummary, history: Sequence[RunSummary]) -> bool:
+    """Whether an earlier run had some claim's present data, and saw more at a later look."""
+    outgrown = _outgrown(then for run in history for then in run["claims"].values())
+    return any(tested["data"] in outgrown for tested in now["claims"].values())
 
 
 def loss(now: RunSummary, history: Sequence[RunSummary]) -> Loss:
