@@ -168,3 +168,14 @@ def test_a_rerun_does_not_go_back_to_an_earlier_look(slow_learner):
     slow_learner.script = script
     for results in (run("negative"), run("open")):
         assert (stop(results), results.claim("gain").verdict) == (60, "contradicted")
+
+
+def test_an_unfinished_run_has_no_verdicts_though_another_study_made_all_that_it_lacks(slow_learner):
+    design = DESIGN | {"problems": 40, "families": family(gain=claim("overall", "positive"))}
+    slow_learner.script = scripted.copies
+    with pytest.raises(IncompleteError, match="budget"):
+        slow_learner.run(**design, budget={"output_tokens": 200})
+    slow_learner.run(name="whole", **design | {"looks": 1})
+    with pytest.raises(IncompleteError, match="before it found the look"):
+        freshsolve.audit(slow_learner.spec(**design), slow_learner.out)
+    assert stop(slow_learner.run(**design)) < 40 and not slow_learner.requests

@@ -97,4 +97,10 @@ def _gather_run(spec: Spec, source: Path, manifest: Manifest | None, anew: bool)
         with Store(source) as store:
             return await Replaying(experiment, store, source, manifest, earlier_record).up_to(reached)
 
-    return replace(run_to_end(from_the_store()), imported_digest=content, input_notes=inputs.notes)
+    evidence = run_to_end(from_the_store())
+    if experiment.schedule.has_looks and manifest and not (manifest.complete or reached):
+        raise IncompleteError(
+            f"{spec.folder(source)} has no verdicts: its run ended before it found the look to stop at. Every "
+            f"generation is stored now, so `freshsolve run {spec.path}` finishes it with no call."
+        )
+    return replace(evidence, imported_digest=content, input_notes=inputs.notes)

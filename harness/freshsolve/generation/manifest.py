@@ -62,7 +62,7 @@ class Manifest:
     engines: list[dict[str, Any]] = field(default_factory=list)  # versions and hardware of each start
     tables: dict[str, str] = field(default_factory=dict)  # digests of the files as written
     record: Record | None = None  # of a complete run
-    reached: int | None = None  # the problems at the look where it stopped early
+    reached: int | None = None  # the problems at the look where it stopped, if it has looks
     freshsolve: str = field(default_factory=lambda: version("freshsolve"))
 
     @property

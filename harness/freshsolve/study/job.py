@@ -114,6 +114,8 @@ class Job:
             self._take_the_folder()
             self._has_the_folder = True
         is_done = self.cost.complete or await self._generate(started, alone)
+        if is_done and self._experiment.schedule.has_looks:
+            self._manifest.reached = self._looker.stopped_at or len(self._experiment.problems)
         if self._manifest.reached:
             self._manifest.write(self._folder)
         return is_done
