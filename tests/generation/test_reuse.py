@@ -112,10 +112,10 @@ def test_the_store_has_a_version_and_no_shared_memory(project):
     tables = project.tables()
     database = sqlite3.connect(project.out / "store.sqlite")
     assert database.execute("PRAGMA journal_mode").fetchone() == ("delete",)
-    assert database.execute("PRAGMA user_version").fetchone() == (2,)
-    database.execute("PRAGMA user_version = 3")
+    assert database.execute("PRAGMA user_version").fetchone() == (3,)
+    database.execute("PRAGMA user_version = 4")
     database.close()
-    with pytest.raises(InputError, match=r"has format 3.*Upgrade"):
+    with pytest.raises(InputError, match=r"has format 4.*Upgrade"):
         project.run(problems=2)
     assert same_tables(tables, project.tables())
 

@@ -41,7 +41,7 @@ def notes(evidence: Evidence) -> Iterator[str]:
         yield "The generations come from more than one engine version or kind of hardware."
     if withdrawn := withdrawn_claims(evidence):
         yield (
-            f"Claims declared before generation and since removed or renamed: {', '.join(withdrawn)}. "
+            f"Claims that were declared for this data and since removed or renamed: {', '.join(withdrawn)}. "
             "They still count in their family's correction."
         )
 

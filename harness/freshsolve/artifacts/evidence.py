@@ -15,7 +15,7 @@ from freshsolve.design.schedule import Schedule
 from freshsolve.generation import Manifest, portable
 from freshsolve.generation.health import ReplyLog
 from freshsolve.generation.history import RunSummary, has_generated_problems, summary
-from freshsolve.generation.store import Declaration
+from freshsolve.generation.study_records import ClaimList
 from freshsolve.spec import Spec, Study
 
 
@@ -50,7 +50,7 @@ class RunEvidence(Evidence):
     keys: list[str]
     function_results: Mapping[str, tuple[Any, ...]]
     engines: list[dict[str, Any]]
-    declarations: list[Declaration]
+    claim_lists: list[ClaimList]
     regrading: Regrading
     replies: ReplyLog
     refused: dict[Problem, Refusal]  # these problems are in no table

@@ -105,7 +105,7 @@ class Replaying:
             function_results=replay.results,
             keys=sorted(replay.found),
             engines=[starts[start] for start in sorted({stored.start for stored in replay.found.values()})],
-            declarations=self._store.declarations(self._spec.name),
+            claim_lists=self._store.claim_lists(self._spec.name),
             record=self._record,
             regrading=self._regrading,
             first_arrival=scorer.first_arrival,

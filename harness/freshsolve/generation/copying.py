@@ -21,7 +21,7 @@ class Receiver(Store):
     def take(self, source: Store, study: str | None = None, keys: Collection[str] | None = None) -> Copied:
         """With a study and its keys, nothing of any other study is taken, and no function's result."""
         with self._transaction():
-            newest = self._db.execute("SELECT IFNULL(MAX(id), 0) FROM generations").fetchone()[0]
+            newest = self._newest_generation()
             numbers, copied = self._take_generations(source, keys)
             self._take_history(source, study, numbers, newest)
             for key, *failure in source._rows("SELECT key, broken_attempts, refusal FROM failures"):
@@ -72,10 +72,11 @@ class Receiver(Store):
     def _take_history(self, source: Store, study: str | None, numbers: dict[int, int], newest: int) -> None:
         """A claim keeps its place among the generations: before those that it was declared before."""
         old = list(numbers)
-        for *claim, last, content in source._rows("SELECT * FROM declarations WHERE study = IFNULL(?, study)", study):
-            earlier = bisect_right(old, last)
-            place = numbers[old[earlier - 1]] if earlier else newest
-            self._db.execute("INSERT OR IGNORE INTO declarations VALUES (?, ?, ?, ?, ?, ?)", (*claim, place, content))
+        for name in [study] if study else source.studies_with_claims():
+            for listed in source.claim_lists(name):
+                earlier = bisect_right(old, listed.last_generation)
+                place = numbers[old[earlier - 1]] if earlier else newest
+                self._put_claim_list(name, listed._replace(last_generation=place))
         for run in source._rows("SELECT * FROM runs WHERE study = IFNULL(?, study) ORDER BY rowid", study):
             self._db.execute("INSERT OR IGNORE INTO runs VALUES (?, ?, ?, ?)", run)
 

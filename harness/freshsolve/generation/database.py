@@ -3,13 +3,14 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self
 
 from freshsolve.errors import IncompleteError, InputError
 from freshsolve.generation.locks import check_locks, no_locks
 
-FORMAT = 2
+FORMAT = 3
 FILE_NAME = "store.sqlite"
 
 # A later format only adds tables, so that an earlier store is read where it lies.
@@ -43,6 +44,11 @@ _TABLES_BY_FORMAT = {
             study TEXT NOT NULL, digest TEXT NOT NULL, time TEXT NOT NULL, summary TEXT NOT NULL,
             PRIMARY KEY (study, digest))""",
     ),
+    3: (
+        """claim_lists (
+            study TEXT NOT NULL, position INTEGER NOT NULL, claims TEXT NOT NULL, time TEXT NOT NULL,
+            last_generation INTEGER NOT NULL, whole INTEGER NOT NULL, PRIMARY KEY (study, position, claims))""",
+    ),
 }
 
 
@@ -65,13 +71,13 @@ class Database:
             with self._transaction():
                 for table in lacking:
                     self._db.execute(f"CREATE TABLE IF NOT EXISTS {table}")
-                self._migrate()
+                self._migrate(found)
                 self._db.execute(f"PRAGMA user_version = {FORMAT}")
         elif lacking:  # a reader changes nothing
             for table in lacking:
                 self._rows(f"CREATE TEMPORARY TABLE {table}")
 
-    def _migrate(self) -> None:
+    def _migrate(self, old_format: int) -> None:
         """Fills the new tables from the old, in the transaction that adds them."""
 
     def __enter__(self) -> Self:
@@ -121,3 +127,7 @@ class Database:
     def _rows(self, query: str, *values: object) -> list[Any]:
         with self._guard():
             return self._db.execute(query, values).fetchall()
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")

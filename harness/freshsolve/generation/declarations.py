@@ -6,8 +6,10 @@ from typing import Any
 from freshsolve.generation.keys import digest
 from freshsolve.spec import Spec
 
+Declared = dict[str, tuple[str, dict[str, Any]]]
 
-def declarations(spec: Spec) -> dict[str, tuple[str, dict[str, Any]]]:
+
+def declarations(spec: Spec) -> Declared:
     """Each claim's digest and content: all that decides its verdict, given the data.
 
     Defaults are left out, so that a field added in a later version changes no digest.

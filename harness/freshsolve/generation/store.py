@@ -3,7 +3,6 @@
 import sys
 import zlib
 from collections.abc import Collection, Mapping, Sequence
-from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -12,8 +11,9 @@ import orjson
 
 from freshsolve.calls import Generation, Message
 from freshsolve.errors import IncompleteError
-from freshsolve.generation.database import Database
-from freshsolve.generation.keys import Keyed, digest
+from freshsolve.generation.database import now
+from freshsolve.generation.keys import Keyed
+from freshsolve.generation.study_records import StudyRecords
 from freshsolve.identity import ModelIdentity
 
 
@@ -26,13 +26,6 @@ class Stored(NamedTuple):
     settings: str
     seed: int | None
     intact: bool | None  # whether it is as it was committed, if asked. A store of format 1 cannot tell until written to
-
-
-class Declaration(NamedTuple):
-    claim: str
-    digest: str
-    last_generation: int  # the newest one that existed when it was declared
-    family: str
 
 
 class Charge(NamedTuple):
@@ -67,9 +60,11 @@ class _TokenEnds(Sequence[int]):
         return self._ends[index].tolist()
 
 
-class Store(Database):
-    def _migrate(self) -> None:
+class Store(StudyRecords):
+    def _migrate(self, old_format: int) -> None:
         """From now on, a change to what format 1 stored shows too."""
+        if old_format > 1:
+            return
         self._db.create_function("checksum", -1, _checksum)
         self._db.execute(
             """INSERT OR IGNORE INTO details
@@ -168,7 +163,7 @@ class Store(Database):
                            'start', start, 'prompt', prompt, 'settings', settings, 'seed', seed, 'text', text,
                            'finish_reason', finish_reason, 'input_tokens', input_tokens, 'output_tokens', output_tokens)
                        FROM generations WHERE key = ?1""",
-                    (key, _now(), reason),
+                    (key, now(), reason),
                 )
                 self._db.execute("DELETE FROM generations WHERE key = ?", (key,))
 
@@ -212,7 +207,7 @@ class Store(Database):
 
     def record_start(self, engine: Mapping[str, Any]) -> int:
         with self._transaction():
-            added = self._db.execute("INSERT INTO starts VALUES (NULL, ?, ?)", (_now(), orjson.dumps(engine).decode()))
+            added = self._db.execute("INSERT INTO starts VALUES (NULL, ?, ?)", (now(), orjson.dumps(engine).decode()))
             return added.lastrowid or 0
 
     def starts(self) -> dict[int, dict[str, Any]]:
@@ -220,40 +215,6 @@ class Store(Database):
         rows = self._rows("SELECT id, time, engine FROM starts")
         return {start: {"time": time, **orjson.loads(engine)} for start, time, engine in rows}
 
-    def declare(self, study: str, claims: Mapping[str, tuple[str, object]]) -> None:
-        """Keeps each claim, by its digest, as it was when first seen."""
-        with self._transaction():
-            self._db.executemany(
-                """INSERT OR IGNORE INTO declarations
-                   VALUES (?, ?, ?, ?, (SELECT IFNULL(MAX(id), 0) FROM generations), ?)""",
-                [
-                    (study, claim, its_digest, _now(), orjson.dumps(content).decode())
-                    for claim, (its_digest, content) in claims.items()
-                ],
-            )
-
-    def record_run(self, study: str, summary: object) -> None:
-        with self._transaction():
-            row = (study, digest(summary), _now(), orjson.dumps(summary).decode())
-            self._db.execute("INSERT OR IGNORE INTO runs VALUES (?, ?, ?, ?)", row)
-
-    def runs(self, study: str) -> list[Any]:
-        """The summaries of the study's completed runs, the earliest first."""
-        rows = self._rows("SELECT summary FROM runs WHERE study = ? ORDER BY rowid", study)
-        return [orjson.loads(summary) for (summary,) in rows]
-
-    def declarations(self, study: str) -> list[Declaration]:
-        rows = self._rows(
-            """SELECT claim, digest, last_generation, json_extract(declared, '$.family.name')
-               FROM declarations WHERE study = ?""",
-            study,
-        )
-        return [Declaration(*row) for row in rows]
-
 
 def _checksum(key: str, text: bytes, *ending: object) -> int:
     return zlib.crc32(text, zlib.crc32(ascii((key, *ending)).encode()))
-
-
-def _now() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds")
