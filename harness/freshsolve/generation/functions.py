@@ -131,7 +131,13 @@ class Functions:
 
     def stored_verdict(self, problem: Problem, call: GraderCall) -> tuple[str, Verdict | None]:
         function = self.function(call.function)
-        facts = [problem.id, text_digest(problem.text), problem.answer, text_digest(problem.row_json)]
+        facts = [
+            problem.benchmark,
+            problem.id,
+            text_digest(problem.text),
+            problem.answer,
+            text_digest(problem.row_json),
+        ]
         key = digest([function.source, function.name, facts, call.answer, text_digest(call.text)])
         result = function.result(key)
         self._has_judged |= result is not None
