@@ -22,6 +22,11 @@ _COMMIT_EVERY = 0.5  # seconds. A commit takes longer than most functions do.
 _FAILURES_AT_FIRST = 20  # with no verdict among them, it is the grader that is broken, and not the outputs
 
 
+def _normalised(path: str | Path) -> Path:
+    """Absolute and with no `..`. A link stays, since it may be pointed elsewhere."""
+    return Path(os.path.abspath(path))  # noqa: PTH100
+
+
 class Function:
     """One `file.py:name`. Looking up its results runs none of its code."""
 
@@ -32,7 +37,7 @@ class Function:
             self.source = digest(self.file.read_bytes())
         except OSError as error:
             raise InputError(f"{file}: {error.strerror}. A function is named relative to the spec.") from None
-        self._folder = self.file.absolute().parent
+        self._folder = _normalised(self.file).parent
         self._digests: dict[str, str | None] = {}
         self._standing: dict[str, bool] = {}
         self._uncommitted: dict[str, tuple[str, Any]] = {}
@@ -40,9 +45,17 @@ class Function:
 
     def _digest(self, name: str) -> str | None:
         if name not in self._digests:
-            path = self._folder / name
-            self._digests[name] = file_digest(path) if path.is_file() else None
+            path = _normalised(self._folder / name)
+            self._digests[name] = file_digest(path) if path.is_file() else self._listing_digest(path)
         return self._digests[name]
+
+    def _listing_digest(self, path: Path) -> str | None:
+        """Of the names in one of the project's folders. The output folder changes with every run, and is left out."""
+        out = _normalised(self._store.path.parent)
+        if not path.is_dir() or not path.is_relative_to(self._folder.parent) or path.is_relative_to(out):
+            return None
+        entries = (entry for entry in path.iterdir() if not out.is_relative_to(entry))
+        return digest(sorted(ascii(entry.name) for entry in entries if not entry.name.startswith((".", "__pycache__"))))
 
     def _stands(self, inputs: str) -> bool:
         """A file outside the project that this machine lacks says nothing against a result."""
@@ -56,7 +69,7 @@ class Function:
     def _inputs(self, files_read: Sequence[str]) -> str:
         """The project's files go by relative names, so that it can be moved."""
         digests = {}
-        for path in map(Path, files_read):
+        for path in map(_normalised, files_read):
             in_project = path.is_relative_to(self._folder.parent)
             name = Path(os.path.relpath(path, self._folder)).as_posix() if in_project else str(path)
             if name != self.file.name and self._digest(name):

@@ -80,7 +80,7 @@ def judge(function: Callable[..., Any], problem: tuple[Any, ...], answer: str | 
 
 
 class FilesRead:
-    """The user's own files that this process has read or imported, and not written."""
+    """The user's files that this process has read or imported, and the folders that it has listed, but not changed."""
 
     def __init__(self) -> None:
         self._read: set[str] = set()
@@ -94,6 +94,10 @@ class FilesRead:
         if event in ("open", "sqlite3.connect") and isinstance(arguments[0], str | os.PathLike):
             writes = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
             self._note(os.path.abspath(arguments[0]), self._written if writes else self._read)  # noqa: PTH100
+        elif event in ("os.listdir", "os.scandir") and isinstance(arguments[0], str | os.PathLike):
+            caller = sys._getframe(1).f_code.co_filename
+            if "importlib" not in caller:  # which lists every folder on the path
+                self._note(os.path.abspath(arguments[0]), self._read)  # noqa: PTH100
 
     def _note(self, path: str, paths: set[str]) -> None:
         is_derived = any(f"{os.sep}{folder}{os.sep}" in path for folder in ("__pycache__", ".cache", "site-packages"))
@@ -106,7 +110,7 @@ class FilesRead:
                 if isinstance(file := getattr(sys.modules[name], "__file__", None), str):
                     self._note(file, self._read)
             self._modules_seen = set(sys.modules)
-        return sorted(self._read - self._written)
+        return sorted(self._read - self._written - set(map(os.path.dirname, self._written)))
 
 
 _CALLS: dict[str, Callable[..., Any]] = {"select": select, "judge": judge}
