@@ -19,7 +19,7 @@ class Receiver(Store):
     """A store that takes rows from another."""
 
     def take(self, source: Store, study: str | None = None, keys: Collection[str] | None = None) -> Copied:
-        """With a study and its keys, nothing of any other study is taken, and no function's result."""
+        """With a study and its keys, nothing of any other study is taken."""
         with self._transaction():
             newest = self._newest_generation()
             numbers, copied = self._take_generations(source, keys)
@@ -31,8 +31,6 @@ class Receiver(Store):
                            ON CONFLICT (key) DO UPDATE SET refusal = IFNULL(refusal, ?3)""",
                         (key, *failure),
                     )
-            if keys is None:
-                self._take_results(source)
         return copied
 
     def _number_of(self, table: str, text: str) -> int:
@@ -79,6 +77,11 @@ class Receiver(Store):
                 self._put_claim_list(name, listed._replace(last_generation=place))
         for run in source._rows("SELECT * FROM runs WHERE study = IFNULL(?, study) ORDER BY rowid", study):
             self._db.execute("INSERT OR IGNORE INTO runs VALUES (?, ?, ?, ?)", run)
+
+    def take_results(self, source: Store) -> None:
+        """Of functions."""
+        with self._transaction():
+            self._take_results(source)
 
     def _take_results(self, source: Store) -> None:
         for selection in source._rows("SELECT * FROM selections"):

@@ -74,6 +74,10 @@ class Manifest:
         """The facts of the study's first model, if it calls any."""
         return next((model.identity.shown() for model in self.models.values()), {})
 
+    @property
+    def has_functions(self) -> bool:
+        return any(section.get("function") for section in (self.spec.get("grader", {}), *self.spec.get("arms", ())))
+
     def write(self, folder: Path) -> None:
         data = {"format": FORMAT} | {part.name: getattr(self, part.name) for part in fields(self)}
         data["models"] = {name: m._asdict() | {"identity": m.identity.facts} for name, m in self.models.items()}

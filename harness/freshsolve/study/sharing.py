@@ -15,7 +15,7 @@ from freshsolve.errors import InputError
 from freshsolve.generation import Manifest, Store, portable
 from freshsolve.generation.copying import Receiver
 from freshsolve.generation.database import FILE_NAME
-from freshsolve.generation.exported import write_inputs
+from freshsolve.generation.exported import is_export, write_inputs
 from freshsolve.loading import load
 from freshsolve.paths import last_part
 from freshsolve.spec import OutcomesSpec, Spec, Study
@@ -54,11 +54,11 @@ def _write_study(results: "Results", folder: Path) -> Study:
         store.take(source, study.name, {*run.keys, *run.refused_keys} if run else set())
         if run:  # they are frozen: a reviewer lacks the files that the functions read
             store.put_results({key: ("{}", tuple(value)) for key, value in run.function_results.items()})
-    write_inputs(folder, evidence.problems, run.imported if run else None, run.input_notes if run else ())
     writer, text = YAML(), StringIO()
     writer.dump(_standalone(study, folder), text)
     files.write(path := folder / f"{study.name}.yaml", text.getvalue())
     copy = load(path)
+    write_inputs(copy, evidence.problems, run.imported if run else None, run.input_notes if run else ())
     replace(evidence.completed_manifest(), spec=portable(copy), tables={}).write(study.folder(folder))
     return copy
 
@@ -111,13 +111,18 @@ def merge(sources: Sequence[Path], out: Path) -> Iterator[str]:
         out.mkdir(parents=True, exist_ok=True)
     for source in sources:
         with Store(source) as theirs, Receiver(out, write=True) as store:
-            copied = store.take(theirs)
+            copied, frozen = store.take(theirs), is_export(source)
+            if not frozen:  # an export's results would stand whatever became of the functions' files
+                store.take_results(theirs)
         yield f"{source}: {copied.added:,} generations were added to {out}, and {copied.present:,} were there already."
         if copied.conflicting:
             yield f"{len(copied.conflicting):,} of those have another text in {source}. The ones in {out} stand."
         for folder in sorted(path.parent for path in source.glob("*/manifest.json")):
             manifest = Manifest.read(folder)
-            if manifest and not Manifest.exists(out / folder.name) and copied.conflicting.isdisjoint(manifest.keys):
+            is_whole = (
+                manifest and copied.conflicting.isdisjoint(manifest.keys) and not (frozen and manifest.has_functions)
+            )
+            if manifest and is_whole and not Manifest.exists(out / folder.name):
                 replace(manifest, tables={}).write(out / folder.name)
                 yield f"The study '{folder.name}' can now be audited in {out}."
             else:
