@@ -15,7 +15,7 @@ from freshsolve.design.record import Record, record_of_outcomes
 from freshsolve.design.schedule import Schedule
 from freshsolve.errors import IncompleteError
 from freshsolve.generation import Manifest, Store, run_to_end
-from freshsolve.generation.changes import changed, problem_changes, spec_changes
+from freshsolve.generation.changes import changed, problem_changes, spec_changes, template_changes
 from freshsolve.generation.folders import check_owner
 from freshsolve.generation.inputs import Inputs, imported_digest, read_inputs
 from freshsolve.generation.keys import digest
@@ -92,6 +92,8 @@ def _gather_run(spec: Spec, source: Path, manifest: Manifest | None, anew: bool)
     reached = manifest.reached if manifest else None
     experiment = Experiment(spec, inputs.problems, inputs.imported, earlier_record)
     _check_pool_sizes(experiment, source, earlier_record)
+    if manifest and (change := next(template_changes(experiment, manifest), None)):
+        raise changed(spec, source, change)
 
     async def from_the_store() -> RunEvidence:
         with Store(source) as store:

@@ -7,8 +7,10 @@ from typing import Any
 from pydantic import BaseModel
 
 from freshsolve.data.records import Problem
+from freshsolve.design import Experiment
 from freshsolve.engines.recognition import engine_kind, model_change
 from freshsolve.errors import InputError
+from freshsolve.generation.keys import text_digest
 from freshsolve.generation.manifest import Manifest
 from freshsolve.spec import Spec, Study
 
@@ -78,3 +80,18 @@ def problem_changes(problems: Sequence[Problem], manifest: Manifest) -> Iterator
     for key, problem in now.items():
         if key in then and then[key].answer and (problem.text, problem.answer) != (then[key].text, then[key].answer):
             yield f"problem '{'/'.join(key)}' has another text or gold answer"
+        elif key in then and problem.row and then[key].row and problem.row != then[key].row:
+            yield f"problem '{'/'.join(key)}' has other values in its columns"
+
+
+def template_digests(experiment: Experiment) -> dict[str, str]:
+    """Some of an arm's prompts are taken from the run's record, and so could change unseen."""
+    own = {arm.name: arm.prompt for arm in experiment.callers if arm and arm.prompt}
+    return {name: text_digest(path.read_text("utf-8-sig")) for name, path in own.items()}
+
+
+def template_changes(experiment: Experiment, manifest: Manifest) -> Iterator[str]:
+    now = template_digests(experiment)
+    for arm in experiment.callers:
+        if arm and arm.name in manifest.templates and now.get(arm.name) != manifest.templates[arm.name]:
+            yield f"the template of the arm '{arm.name}' has changed"

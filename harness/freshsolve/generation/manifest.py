@@ -63,6 +63,7 @@ class Manifest:
     tables: dict[str, str] = field(default_factory=dict)  # digests of the files as written
     record: Record | None = None  # of a complete run
     reached: int | None = None  # the problems at the look where it stopped, if it has looks
+    templates: dict[str, str] = field(default_factory=dict)  # digests of the arms' own
     freshsolve: str = field(default_factory=lambda: version("freshsolve"))
 
     @property

@@ -8,6 +8,7 @@ from freshsolve.engines import Engine
 from freshsolve.engines.recognition import engine_kind
 from freshsolve.errors import IncompleteError, InputError
 from freshsolve.generation import Keys, Manifest, Replay, Runner, Store, folders, portable, walk
+from freshsolve.generation.changes import template_digests
 from freshsolve.generation.functions import Functions
 from freshsolve.generation.health.log import ReplyLog
 from freshsolve.generation.health.serving import as_requested
@@ -40,6 +41,7 @@ class Job:
         self._manifest = Manifest(
             portable(self.spec), recorded, list(experiment.all_problems), imported_digest(experiment.imported)
         )
+        self._manifest.templates = template_digests(experiment)
         self._keys = Keys(self._manifest.identities)
         self._functions = Functions(
             store, [benchmark.file for benchmark in self.spec.benchmarks.values() if benchmark.file]
