@@ -91,8 +91,8 @@ def vote_is_right(texts):
 
 @given(st.lists(st.sampled_from([None, "1", "1", "2", "2", "3"]), min_size=1, max_size=6))
 def test_vote_and_pass_curves_equal_enumeration(pool):
-    wrong = tuple(pool.count(answer) for answer in "23" if answer in pool)
-    votes = stats.vote_curve((pool.count("1"),) * ("1" in pool), wrong, pool.count(None), len(pool))
+    classes = tuple((pool.count(answer), pool.count(answer) * (answer == "1")) for answer in "123" if answer in pool)
+    votes = stats.vote_curve(classes, pool.count(None), len(pool))
     passes = stats.pass_curve(len(pool), pool.count("1"), len(pool))
     for k in range(1, len(pool) + 1):
         draws = list(permutations(pool, k))

@@ -1,6 +1,6 @@
 """What a number of samples from each problem's pool give, and cost."""
 
-from collections import Counter
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,16 @@ from freshsolve.stats.resampling import Floats
 _MOST_VOTES = 64
 
 
+def _vote_curve(labels: dict[Any, list[bool]], size: int, most: int) -> Floats:
+    """`labels` says whether each sample is right, by its answer. Under None are those that cannot vote."""
+    classes = tuple(sorted((len(own), sum(own)) for answer, own in labels.items() if answer is not None))
+    abstaining = size - sum(count for count, _ in classes)
+    curve = stats.vote_curve(classes, abstaining, most)
+    if any(whole := labels.get(None, [])):
+        return curve + stats.no_vote_curve(size, abstaining, len(whole), sum(whole), most)
+    return curve
+
+
 class PoolCurves:
     def __init__(self, grid: Grid) -> None:
         pool, problems = grid.tables.pool, grid.tables.problems
@@ -21,15 +31,13 @@ class PoolCurves:
         right_ones = pool.loc[pool["correct"], "vote_class"]
         self.can_vote = bool(pool["vote_class"].notna().any() and 2 * right_ones.isna().sum() <= len(right_ones))
         self.most = min(*sizes, _MOST_VOTES)
-        classes: list[Counter[tuple[Any, bool]]] = [Counter() for _ in sizes]
-        answers = pool["vote_class"].to_numpy(dtype=object, na_value=None)
-        for problem, answer, correct in zip(grid.pool_problem, answers, pool["correct"].tolist(), strict=True):
-            if answer is not None:
-                classes[problem][answer, correct] += 1
-        curves = []
-        for counts, size in zip(classes, sizes, strict=True):
-            right, wrong = (tuple(sorted(n for (_, ok), n in counts.items() if ok == side)) for side in (True, False))
-            curves.append(stats.vote_curve(right, wrong, size - counts.total(), self.most))
+        labels: list[dict[Any, list[bool]]] = [defaultdict(list) for _ in sizes]
+        classes = pool["vote_class"].to_numpy(dtype=object, na_value=None)
+        samples = zip(grid.pool_problem, classes, pool["first_answer"].notna(), pool["correct"].tolist(), strict=True)
+        for problem, vote_class, is_judged, correct in samples:
+            if is_judged:
+                labels[problem][vote_class].append(correct)
+        curves = [_vote_curve(by_class, size, self.most) for by_class, size in zip(labels, sizes, strict=True)]
         self.votes = np.array(curves).clip(0, 1)
         self.passes = np.array(
             [stats.pass_curve(n, c, self.most) for n, c in zip(sizes, problems["pool_correct"].tolist(), strict=True)]

@@ -14,7 +14,7 @@ from freshsolve.stats.significance import (
     sign_test,
     welch_p,
 )
-from freshsolve.stats.voting import pass_curve, vote_curve
+from freshsolve.stats.voting import no_vote_curve, pass_curve, vote_curve
 
 __all__ = [
     "Followed",
@@ -30,6 +30,7 @@ __all__ = [
     "homogeneity_test",
     "mean_interval",
     "mean_test",
+    "no_vote_curve",
     "pass_curve",
     "permutation_test",
     "problems_needed",
