@@ -29,3 +29,16 @@ def test_a_vote_with_labels_that_split_an_answer_or_judge_a_whole_output(project
     for k, _, accuracy in curve:
         wins = [plurality(drawn, "final_answer").correct for drawn in permutations(candidates, k)]
         assert accuracy == pytest.approx(sum(wins) / len(wins))
+
+
+@pytest.mark.parametrize(("weight", "scores"), [("exp", (-900, -2000)), ("exp", (900, 800)), ("sigmoid", (-60, -90))])
+def test_a_weighted_vote_on_extreme_scores_still_follows_them(project, weight, scores):
+    """The right answer far outweighs all the wrong ones together."""
+    right, wrong = ({"answer": "7", "reward": score} for score in scores)
+    samples = [(r"\boxed{5}", wrong)] * 3 + [(r"\boxed{7}", right)]
+    arms = [{"name": "weighted", "weighted_by": "reward", "weight": weight}]
+    results = run_on(project, samples, arms, scores=["reward"])
+    assert results.evidence.tables.outcomes["correct"].all()
+    assert [point.accuracy for point in results.description.score_curves] == pytest.approx(
+        [0.25, 0.5, 0.75, 1], abs=0.01
+    )

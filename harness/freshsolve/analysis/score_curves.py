@@ -8,7 +8,7 @@ import orjson
 
 from freshsolve.analysis.grid import Grid
 from freshsolve.analysis.rows import ScorePoint
-from freshsolve.design.arms.scored import BestOf, WeightedVote
+from freshsolve.design.arms.scored import TIE, BestOf, WeightedVote
 from freshsolve.design.seeds import draw
 from freshsolve.spec import Spec
 from freshsolve.stats.resampling import Floats
@@ -45,9 +45,10 @@ def score_curves(spec: Spec, grid: Grid, most: int) -> Iterator[ScoreCurve]:
             curves = np.array([best_of_curve(ranked[rows], correct[rows], most) for rows in samples])
             yield ScoreCurve(arm.name, curves, np.zeros(most))
             continue
-        weights, means = np.array([arm.weight_of(score) for score in own.tolist()]), []
+        log_weights, means = np.array([arm.log_weight_of(score) for score in own.tolist()]), []
         for rows, ids in zip(samples, zip(problems["benchmark"], problems["problem_id"], strict=True), strict=True):
             orders = np.random.default_rng(draw("orders", *ids)).random((count, len(rows))).argsort(axis=1)
-            means.append(weighted_vote_draws(classes[rows], weights[rows], correct[rows], most, orders).mean(axis=0))
+            wins = weighted_vote_draws(classes[rows], log_weights[rows], correct[rows], orders[:, :most], TIE)
+            means.append(wins.mean(axis=0))
         curves = np.array(means)
         yield ScoreCurve(arm.name, curves, np.sqrt((curves * (1 - curves)).sum(axis=0) / count) / len(curves))

@@ -17,14 +17,15 @@ def best_of_curve(scores: Floats, correct: NDArray[np.bool_], most: int) -> Floa
 
 
 def weighted_vote_draws(
-    classes: NDArray[np.int64], weights: Floats, correct: NDArray[np.bool_], most: int, orders: NDArray[np.int64]
+    classes: NDArray[np.int64], log_weights: Floats, correct: NDArray[np.bool_], orders: NDArray[np.int64], tie: float
 ) -> Floats:
     """For each order of the pool and each k, whether its first k samples' heaviest answer is right.
 
-    `classes` numbers the answers from 0, and is -1 for a sample that does not vote. A tie goes to the earliest.
+    `classes` numbers the answers from 0, and is -1 for a sample that does not vote. Of the answers whose log weights
+    are within `tie` of the most, the earliest wins.
     """
-    rows = np.arange(len(orders))
-    totals = np.zeros((len(orders), classes.max() + 2))  # the last column takes those that do not vote
+    rows, most = np.arange(len(orders)), orders.shape[1]
+    totals = np.full((len(orders), classes.max() + 2), -np.inf)  # the last column takes those that do not vote
     first_place = np.full(totals.shape, most)
     is_right = np.zeros(totals.shape, dtype=bool)
     wins = np.zeros((len(orders), most))
@@ -34,7 +35,7 @@ def weighted_vote_draws(
         is_new = (first_place[rows, own] == most) & (own >= 0)
         first_place[rows[is_new], own[is_new]] = place
         is_right[rows[is_new], own[is_new]] = correct[sample[is_new]]
-        totals[rows, own] += weights[sample] * (own >= 0)
-        heaviest = totals >= totals.max(axis=1, keepdims=True) * (1 - 1e-12)
+        totals[rows, own] = np.where(own >= 0, np.logaddexp(totals[rows, own], log_weights[sample]), -np.inf)
+        heaviest = totals >= totals.max(axis=1, keepdims=True) - tie
         wins[:, place] = is_right[rows, np.where(heaviest, first_place, most).argmin(axis=1)]
     return wins

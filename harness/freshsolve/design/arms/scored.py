@@ -5,11 +5,15 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from typing import Literal
 
+import numpy as np
+
 from freshsolve.design.arms.base import Arm, Task
 from freshsolve.design.candidates import Candidate, GradedAnswer
 from freshsolve.design.runs import ArmRun
 from freshsolve.errors import InputError
 from freshsolve.spec import Scoring, Spec
+
+TIE = 1e-12  # weights whose logarithms are so close differ only by rounding
 
 
 class BestOf(Arm):
@@ -46,27 +50,29 @@ class WeightedVote(Arm):
     def counts_votes(self, spec: Spec) -> bool:
         return True
 
-    def weight_of(self, score: float) -> float:
+    def log_weight_of(self, score: float) -> float:
+        """The weight itself would round to zero for a score such as a long output's summed log-probability."""
         match self.weight or ("exp" if self.weighted_by == "logprob" else "score"):
             case "exp":
-                return math.exp(min(score, 700))
+                return score
             case "sigmoid":
-                return (1 + math.tanh(score / 2)) / 2
+                return min(score, 0) - math.log1p(math.exp(-abs(score)))
         if score < 0:
             raise InputError(
                 f"The arm '{self.name}' meets a {self.weighted_by} of {score:g}. With a negative weight, each further "
                 "vote for an answer would count against it. Give the arm weight: sigmoid or weight: exp."
             )
-        return score
+        return math.log(score) if score else -math.inf
 
     def _heaviest(self, voters: Sequence[Candidate], scoring: Scoring) -> GradedAnswer | None:
-        weights: dict[Hashable, list[float]] = defaultdict(list)
         answers = []
+        totals: dict[Hashable, float] = defaultdict(lambda: -math.inf)
         for voter in voters:
             if (answer := voter.answer(scoring)) and answer.vote_key is not None:
-                weights[answer.vote_key].append(self.weight_of(voter.shown.scores[self.weighted_by]))
+                log_weight = self.log_weight_of(voter.shown.scores[self.weighted_by])
+                totals[answer.vote_key] = np.logaddexp(totals[answer.vote_key], log_weight)
                 answers.append(answer)
-        return max(answers, key=lambda answer: math.fsum(weights[answer.vote_key]), default=None)
+        return next((answer for answer in answers if totals[answer.vote_key] >= max(totals.values()) - TIE), None)
 
     async def run(self, task: Task) -> ArmRun:
         return ArmRun(task.set.candidates, choose=self._heaviest)
