@@ -49,10 +49,10 @@ def test_a_judge(project):
 
 
 def test_an_unreadable_pick_is_no_answer_and_is_counted(project):
-    project.script = judge(lambda seen: seen.dice.choice([1, 2, 3, 4] * 4 + [0, 5, "none"]))
+    project.script = judge(lambda seen: seen.dice.choice([1, 2, 3, 4] * 4 + [0, 5, -1, "none"]))
     results = project.run(arms=["select"], families={})
     texts = results.generations().query("arm == 'select'")
-    unreadable = texts["text"].str.contains(r"Judgment: (?:0|5|none)")
+    unreadable = texts["text"].str.contains(r"Judgment: (?:0|5|-1|none)")
     assert texts["final_answer"].isna().tolist() == unreadable.tolist()
     assert results.description.completion[1].unanswered == unreadable.sum() > 0
 

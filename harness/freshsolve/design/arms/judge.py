@@ -1,5 +1,6 @@
 """A judge: the model reads the candidates and picks one, as in GenSelect."""
 
+import re
 from collections import deque
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -16,6 +17,7 @@ from freshsolve.design.runs import ArmRun
 from freshsolve.spec import Spec
 
 _JUDGMENT = r"(?i)judge?ment\W{0,8}(?:attempt\W{0,3})?(\d+)"
+_MINUS = re.compile(r"(?<![\w-])[-−]")  # and not the hyphen of "Attempt-2"
 
 
 class Judge(GeneratingArm):
@@ -58,7 +60,13 @@ class Judge(GeneratingArm):
         text = "" if made.cut_off else without_thinking(made.text)
         shift, pick = len(made.text) - len(text), None
         for found in deque(find_all(text, Rule("regex", regex=self.picks)), maxlen=1):
-            if found.text.isdecimal() and len(found.text) < 6 and 1 <= int(found.text) <= task.set.k:
+            is_negative = _MINUS.search(text, max(0, found.text_start - 1), found.text_start)
+            if (
+                not is_negative
+                and found.text.isdecimal()
+                and len(found.text) < 6
+                and 1 <= int(found.text) <= task.set.k
+            ):
                 correct = task.set.candidates[int(found.text) - 1].is_correct(task.spec.scoring)
                 pick = GradedAnswer(found.text, int(found.text), correct, (found.start + shift, found.end + shift))
         return Candidate(reply, Shown(made.text, pick.text if pick else None), pick, pick, made.cut_off)
