@@ -99,3 +99,17 @@ def test_advice_that_cannot_tell_names_the_cheaper_method_and_what_would_settle_
     sentence = project.run(problems=40).deployment.sentence
     assert "The cheaper is vote@4, which takes 80% of the output tokens" in sentence
     assert int(re.search(r"about ([\d,]+) problems would settle it", sentence)[1].replace(",", "")) > 40
+
+
+def test_an_arm_that_costs_more_than_the_pool_hides_no_other_s_win(project):
+    project.script = lambda seen: seen.say(seen.gold) if "draw" in seen.prompt else scripted.ignores(seen)
+    advice = project.run(arms=["aggregate", "debate"], sets={"k": 4, "per_stratum": 1}, families={}).deployment
+    assert advice.recommended == "aggregate"
+    assert "debate costs 12.0 samples, and the pool has only 8" in advice.sentence
+
+
+def test_a_large_pool_is_not_blamed_for_the_limit_on_votes(project):
+    project.script = lambda seen: seen.say(seen.gold, 700) if seen.answers else scripted.ignores(seen)
+    model = {"sampling": {"max_tokens": 1000}}
+    results = project.run(problems=2, model=model, pool={"samples": 100}, arms=["aggregate"], families={})
+    assert "votes are worked out for at most 64" in results.deployment.sentence

@@ -10,7 +10,7 @@ from freshsolve.analysis.grid import Grid, numbers
 from freshsolve.analysis.rows import PoolPoint
 from freshsolve.stats.resampling import Floats
 
-_MOST_VOTES = 64
+MOST_VOTES = 64
 
 
 def _vote_curve(labels: dict[Any, list[bool]], size: int, most: int) -> Floats:
@@ -30,7 +30,7 @@ class PoolCurves:
         # Where right samples have nothing to vote for, as with programs, a vote's accuracy would be meaningless.
         right_ones = pool.loc[pool["correct"], "vote_class"]
         self.can_vote = bool(pool["vote_class"].notna().any() and 2 * right_ones.isna().sum() <= len(right_ones))
-        self.most = min(*sizes, _MOST_VOTES)
+        self.most = min(*sizes, MOST_VOTES)
         labels: list[dict[Any, list[bool]]] = [defaultdict(list) for _ in sizes]
         classes = pool["vote_class"].to_numpy(dtype=object, na_value=None)
         samples = zip(grid.pool_problem, classes, pool["first_answer"].notna(), pool["correct"].tolist(), strict=True)
