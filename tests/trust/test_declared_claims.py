@@ -4,12 +4,13 @@ import sqlite3
 from contextlib import closing
 
 import orjson
+import pytest
 
 import freshsolve
 from freshsolve.study import sharing
 from tests.support.project import claim, family
 
-LOSS, OTHER = claim(), claim("c1", "open", "no_candidate - oracle")
+LOSS, OTHER = claim(), claim("c0", "open", "aggregate - oracle")
 
 
 def family_size(results):
@@ -67,3 +68,16 @@ def test_a_store_of_format_2_keeps_its_claims_through_a_run_and_two_merges(proje
     found.append(freshsolve.audit(spec, merged))
     assert [(family_size(results), results.claim("loss").late) for results in found] == [(2, False)] * 3
     assert found[2].evidence.claim_lists == found[1].evidence.claim_lists
+
+
+@pytest.mark.parametrize(("name", "after_a_trial", "size"), [("other", False, 3), ("new", False, 3), ("new", True, 2)])
+def test_a_claim_that_is_swapped_for_another_counts_unless_only_a_trial_had_it(project, name, after_a_trial, size):
+    freshsolve.run(
+        project.spec(families=family(loss=LOSS, other=OTHER)), out=project.out, limit=2 if after_a_trial else None
+    )
+    assert family_size(project.run(families=family(loss=LOSS, **{name: claim("c0", "open", "vote - oracle")}))) == size
+
+
+def test_a_renamed_claim_counts_once(project):
+    project.run(families=family(loss=LOSS, other=OTHER))
+    assert family_size(project.run(families=family(loss=LOSS, renamed=OTHER))) == 2

@@ -1,13 +1,13 @@
 """Which claims were declared before their data existed."""
 
-from collections import Counter
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from freshsolve.artifacts import Evidence, RunEvidence
 from freshsolve.generation import history
 from freshsolve.generation.declarations import declarations, digest_in_format_1
 from freshsolve.generation.study_records import ClaimList
+from freshsolve.spec import Claim
 
 
 def _digests_in_force(lists: list[ClaimList], generation: int) -> dict[str, str]:
@@ -53,16 +53,24 @@ def withdrawn_claims(evidence: RunEvidence) -> list[str]:
     return sorted({claim_id for listed in _lists_since_the_data(evidence) for claim_id in listed.claims} - current)
 
 
+def _question(content: Mapping[str, Any]) -> str:
+    fields = {name: value for name, value in content.items() if name in Claim.model_fields}
+    return history.question_of(Claim.model_validate(fields))
+
+
 def _withdrawn_from(evidence: RunEvidence, family: str) -> int:
-    """Taking a claim out of a family would make Holm easier on the rest, so it goes on counting."""
+    """Taking a claim out of a family, or swapping it for a surer one, would make Holm easier on the rest."""
     claims = evidence.spec.families[family].claims
-    largest = len(claims)
+    largest, asked = len(claims), set[str]()
     for listed in _lists_since_the_data(evidence):
-        family_of = {claim_id: content["family"]["name"] for claim_id, (_, content) in listed.claims.items()}
-        sizes = Counter(family_of.values())
-        its_names = {family, *(family_of[claim_id] for claim_id in claims if claim_id in family_of)}
-        largest = max(largest, *(sizes[name] for name in its_names))
-    return largest - len(claims)
+        by_family: dict[str, dict[str, Any]] = {}
+        for claim_id, (_, content) in listed.claims.items():
+            by_family.setdefault(content["family"]["name"], {})[claim_id] = content
+        for name, members in by_family.items():
+            if name == family or not members.keys().isdisjoint(claims):
+                largest = max(largest, len(members))
+                asked.update(() if listed.trial else map(_question, members.values()))
+    return max(largest - len(claims), len(asked.difference(map(history.question_of, claims.values()))))
 
 
 class Corrections(NamedTuple):

@@ -47,7 +47,8 @@ _TABLES_BY_FORMAT = {
     3: (
         """claim_lists (
             study TEXT NOT NULL, position INTEGER NOT NULL, claims TEXT NOT NULL, time TEXT NOT NULL,
-            last_generation INTEGER NOT NULL, whole INTEGER NOT NULL, PRIMARY KEY (study, position, claims))""",
+            last_generation INTEGER NOT NULL, whole INTEGER NOT NULL, trial INTEGER NOT NULL,
+            PRIMARY KEY (study, position, claims))""",
     ),
 }
 

@@ -46,9 +46,14 @@ def _data(claim: Claim, problems: Sequence[Problem], record: Record) -> str:
     return digest(rows)
 
 
-def _tested(claim: Claim, schedule: Schedule, record: Record) -> Tested:
+def question_of(claim: Claim) -> str:
+    """The same for two claims that compare the same outputs, whatever they expect."""
     about = claim.model_dump(include={"stratum", "metric", "benchmark", "k", "pool", "between"})
-    question = digest([sorted(claim.arms), about])
+    return digest([sorted(claim.arms), about])
+
+
+def _tested(claim: Claim, schedule: Schedule, record: Record) -> Tested:
+    question = question_of(claim)
     if not schedule.has_looks:
         return Tested(question=question, data=_data(claim, schedule.problems, record))
     *earlier, data = (

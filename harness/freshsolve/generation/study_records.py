@@ -17,6 +17,7 @@ class ClaimList(NamedTuple):
     time: str
     last_generation: int  # the newest one that existed then
     whole: bool  # formats 1 and 2 listed only the claims that were new or changed
+    trial: bool = False  # whether the run was one, and so gave no verdicts
 
 
 def _digests(claims: Declared) -> dict[str, str]:
@@ -27,27 +28,28 @@ class StudyRecords(Database):
     def _newest_generation(self) -> int:
         return int(self._rows("SELECT IFNULL(MAX(id), 0) FROM generations")[0][0])
 
-    def declare(self, study: str, claims: Declared) -> None:
+    def declare(self, study: str, claims: Declared, trial: bool) -> None:
         """Keeps the claims as they are now, unless they are as they were last time."""
         with self._transaction():
             earlier = self.claim_lists(study)
-            if earlier and earlier[-1].whole and _digests(earlier[-1].claims) == _digests(claims):
-                return
+            for last in earlier[-1:]:
+                if (_digests(last.claims), last.whole, last.trial) == (_digests(claims), True, trial):
+                    return
             position = 1 + max([0, *(listed.position for listed in earlier)])
-            self._put_claim_list(study, ClaimList(position, claims, now(), self._newest_generation(), whole=True))
+            self._put_claim_list(study, ClaimList(position, claims, now(), self._newest_generation(), True, trial))
 
     def _put_claim_list(self, study: str, listed: ClaimList) -> None:
         position, claims, *rest = listed
         row = (study, position, orjson.dumps(claims, option=orjson.OPT_SORT_KEYS).decode(), *rest)
-        self._db.execute("INSERT OR IGNORE INTO claim_lists VALUES (?, ?, ?, ?, ?, ?)", row)
+        self._db.execute("INSERT OR IGNORE INTO claim_lists VALUES (?, ?, ?, ?, ?, ?, ?)", row)
 
     def claim_lists(self, study: str) -> list[ClaimList]:
         """The earliest first."""
         lists = self._partial_claim_lists(study)
-        query = "SELECT position, claims, time, last_generation, whole FROM claim_lists WHERE study = ?"
-        for position, stored, time, last_generation, whole in self._rows(query, study):
+        query = "SELECT position, claims, time, last_generation, whole, trial FROM claim_lists WHERE study = ?"
+        for position, stored, time, last_generation, whole, trial in self._rows(query, study):
             claims = {claim: (its_digest, content) for claim, (its_digest, content) in orjson.loads(stored).items()}
-            lists.append(ClaimList(position, claims, time, last_generation, bool(whole)))
+            lists.append(ClaimList(position, claims, time, last_generation, bool(whole), bool(trial)))
         return sorted(lists, key=lambda listed: (listed.last_generation, listed.position))
 
     def _partial_claim_lists(self, study: str) -> list[ClaimList]:

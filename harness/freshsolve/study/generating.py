@@ -89,5 +89,5 @@ async def _generate(experiments: list[Experiment], out: Path, retry_refused: boo
         display.refused(misfits)
         display.preview({job.spec.name: job.cost for job in jobs})
         for job in jobs:  # all before any generation, since studies share theirs
-            store.declare(job.spec.name, declarations(job.spec))
+            store.declare(job.spec.name, declarations(job.spec), trial=bool(job.spec.limit))
         return failures | misfits | await take_turns(jobs)
