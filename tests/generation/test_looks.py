@@ -179,3 +179,12 @@ def test_an_unfinished_run_has_no_verdicts_though_another_study_made_all_that_it
     with pytest.raises(IncompleteError, match="before it found the look"):
         freshsolve.audit(slow_learner.spec(**design), slow_learner.out)
     assert stop(slow_learner.run(**design)) < 40 and not slow_learner.requests
+
+
+def test_nor_does_it_go_back_for_a_claim_that_was_open(slow_learner):
+    def run(clear, never_filled):
+        claims = family(clear=claim("overall", clear, "oracle", threshold=0.1), rare=claim("c1", never_filled))
+        return slow_learner.run(**DESIGN | {"problems": 40, "arms": [*DESIGN["arms"], "oracle"]}, families=claims)
+
+    slow_learner.script = lambda seen: seen.say(seen.gold if seen.number % 3 else seen.dice.randint(1, 5))
+    assert [stop(run("open", "negative")), stop(run("positive", "open"))] == [40, 40]

@@ -20,6 +20,7 @@ class Tested(TypedDict):
 
 class RunSummary(TypedDict):
     claims: dict[str, Tested]  # those with an expected sign
+    open_claims: NotRequired[list[Tested]]  # of a study with looks. They are no tries
     problems: list[tuple[str, str, int, int]]  # benchmark/id, digest of its text, samples, most sets in a stratum
     refused: NotRequired[list[str]]  # benchmark/id of those that a server refused
     unreached: NotRequired[list[str]]  # and of those beyond the look at which it stopped
@@ -64,11 +65,13 @@ def _tested(claim: Claim, schedule: Schedule, record: Record) -> Tested:
 
 def summary(families: Mapping[str, Family], schedule: Schedule, record: Record, generated: bool = False) -> RunSummary:
     """`generated` problems change with the seed, so only their ids tell them apart."""
-    claims = {}
+    claims, open_claims = {}, []
     for family in families.values():
         for claim_id, claim in family.claims.items():
             if claim.expect != "open":
                 claims[claim_id] = _tested(claim, schedule, record)
+            elif schedule.has_looks:
+                open_claims.append(_tested(claim, schedule, record))
     listed = []
     for problem in schedule.problems:
         if recorded := record.get((problem.benchmark, problem.id)):
@@ -77,6 +80,8 @@ def summary(families: Mapping[str, Family], schedule: Schedule, record: Record, 
             cells = Counter((drawn.k, drawn.stratum) for drawn in recorded.sets)
             listed.append((name, content, len(recorded.correct), max(cells.values(), default=0)))
     found = RunSummary(claims=claims, problems=sorted(listed))
+    if open_claims:
+        found["open_claims"] = open_claims
     if unreached := schedule.problems[schedule.reached :]:
         found["unreached"] = sorted(f"{problem.benchmark}/{problem.id}" for problem in unreached)
     return found
@@ -120,10 +125,14 @@ def tries(claim_id: str, now: RunSummary, history: Sequence[RunSummary]) -> int:
     return len({one["data"] for one in tested} - _outgrown(tested))
 
 
+def _all_tested(run: RunSummary) -> list[Tested]:
+    return [*run["claims"].values(), *run.get("open_claims", ())]
+
+
 def went_further(now: RunSummary, history: Sequence[RunSummary]) -> bool:
     """Whether an earlier run had some claim's present data, and saw more at a later look."""
-    outgrown = _outgrown(then for run in history for then in run["claims"].values())
-    return any(tested["data"] in outgrown for tested in now["claims"].values())
+    outgrown = _outgrown(then for run in history for then in _all_tested(run))
+    return any(tested["data"] in outgrown for tested in _all_tested(now))
 
 
 def loss(now: RunSummary, history: Sequence[RunSummary]) -> Loss:
