@@ -6,6 +6,10 @@ import pytest
 
 import freshsolve
 from freshsolve import FreshsolveError
+from freshsolve.engines.recognition import model_change, shaping_options
+from freshsolve.generation.manifest import asked_of
+from freshsolve.identity import ModelIdentity
+from freshsolve.spec import Model
 from freshsolve.study import sharing
 from tests.support import scripted
 from tests.support.project import write_rows
@@ -99,3 +103,26 @@ def test_an_edit_that_rewords_only_a_later_round_is_noticed(project, edited):
     project.run(spec())
     with pytest.raises(FreshsolveError, match=f"something other than the run.*{edited}"):
         freshsolve.audit(spec(hint="Look twice.") if edited == "template" else spec(column="Be long."), project.out)
+
+
+def test_a_server_s_other_path_with_the_same_ending_is_another_model(project, server):
+    def spec(name):
+        return project.spec(**SMALL, engine=server.url, model={"name": name})
+
+    path = "/checkpoints/sft/final"
+    server.card |= {"id": path, "root": path}
+    sharing.export(project.run(spec(path)).spec, project.out, project.folder / "export")
+    with pytest.raises(FreshsolveError, match="another path to 'final'"):
+        freshsolve.audit(spec("/checkpoints/rl/final"), project.out)
+
+
+def test_an_option_s_file_must_be_unchanged_but_need_not_be_here(tmp_path):
+    template = tmp_path / "chat.jinja"
+    template.write_text("one")
+    model = Model(name="org/model", engine="vllm", sampling={"max_tokens": 5}, options={"chat_template": str(template)})
+    run = ModelIdentity({"engine": "vllm", "options": shaping_options(model)}), asked_of(model), None
+    template.write_text("another")
+    assert "model.options" in model_change(model, *run)
+    template.unlink()
+    assert model_change(model, *run) is None
+    assert "model.options" in model_change(model.model_copy(update={"options": {"chat_template": "other"}}), *run)

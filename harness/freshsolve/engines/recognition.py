@@ -7,7 +7,7 @@ from typing import Any
 
 from freshsolve.engines.weights import file_digest, folder_digest, folder_stamp
 from freshsolve.errors import InputError
-from freshsolve.identity import ModelIdentity
+from freshsolve.identity import ModelIdentity, private
 from freshsolve.paths import last_part
 from freshsolve.spec import Model
 
@@ -56,6 +56,23 @@ def checkpoint_stamp(model: Model) -> str | None:
     return folder_stamp(folder) if folder.is_dir() and engine_kind(model.engine) != "server" else None
 
 
+def _options_changed(model: Model, earlier: dict[str, Any], asked: dict[str, Any]) -> bool:
+    """A file that an option names may be missing here, as on a reviewer's machine. Then its name must do."""
+    now, as_written = shaping_options(model), vllm_options(model)
+    as_asked = vllm_options(model.model_copy(update={"options": asked}))
+    if now.keys() != earlier.keys():
+        return True
+    return any(now[name] != earlier[name] and not now[name] == as_written[name] == as_asked.get(name) for name in now)
+
+
+def _is_another_path(model: Model, earlier: ModelIdentity, asked: dict[str, Any]) -> bool:
+    """For a server, of two names that end alike, such as /sft/final and /rl/final. An export has the ending alone."""
+    has_digest = isinstance(earlier.facts.get("weights"), str) or earlier.facts.get("file")
+    if earlier.engine != "server" or has_digest or model.name == asked["name"]:
+        return False
+    return asked.get("name_digest") not in (None, private(model.name))
+
+
 def model_change(model: Model, earlier: ModelIdentity, asked: dict[str, Any], stamp: str | None) -> str | None:
     """How the spec's model differs from a run's, if it does. `asked` is the model section of that run's spec."""
     facts, folder = earlier.facts, Path(model.name)
@@ -68,6 +85,8 @@ def model_change(model: Model, earlier: ModelIdentity, asked: dict[str, Any], st
             return f"model.name was {asked['name']!r}"
     elif last_part(model.name) != last_part(asked["name"]):
         return f"model.name was {asked['name']!r}"
+    if _is_another_path(model, earlier, asked):
+        return f"model.name was another path to {asked['name']!r}"
     # Naming the commit or the type that the run arrived at by itself changes nothing.
     is_commit = bool(re.fullmatch("[0-9a-f]{40}", model.revision or ""))
     if model.revision != asked["revision"] and not (is_commit and model.revision == facts.get("revision")):
@@ -78,6 +97,6 @@ def model_change(model: Model, earlier: ModelIdentity, asked: dict[str, Any], st
         return f"model.chat_template_kwargs was {asked['chat_template_kwargs']!r}"
     if model.provider != asked.get("provider"):
         return f"model.provider was {asked.get('provider')!r}"
-    if earlier.engine == "vllm" and shaping_options(model) != facts["options"]:
+    if earlier.engine == "vllm" and _options_changed(model, facts["options"], asked["options"]):
         return f"model.options was {asked['options']!r}"
     return None

@@ -15,7 +15,7 @@ from freshsolve.engines.recognition import engine_kind
 from freshsolve.errors import InputError
 from freshsolve.generation import format_1
 from freshsolve.generation.keys import digest
-from freshsolve.identity import ModelIdentity
+from freshsolve.identity import ModelIdentity, private
 from freshsolve.paths import last_part
 from freshsolve.spec import Model, Spec, Study
 
@@ -26,6 +26,10 @@ FILE_NAME = "manifest.json"
 def portable_model(model: Model) -> dict[str, Any]:
     """Without the server's address, or the path to a checkpoint."""
     return model.model_dump(mode="json") | {"engine": engine_kind(model.engine), "name": last_part(model.name)}
+
+
+def asked_of(model: Model) -> dict[str, Any]:
+    return portable_model(model) | {"name_digest": private(model.name)}
 
 
 def portable(study: Study) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from freshsolve.generation.health.serving import as_requested
 from freshsolve.generation.history import summary_of
 from freshsolve.generation.identities import stored_identity
 from freshsolve.generation.inputs import imported_digest
-from freshsolve.generation.manifest import RunModel, portable_model
+from freshsolve.generation.manifest import RunModel, asked_of
 from freshsolve.generation.spending import Spending
 from freshsolve.planning.cost import Cost, estimate
 from freshsolve.study import display
@@ -32,7 +32,7 @@ class Job:
         recorded = {
             name: RunModel(
                 stored_identity(identity, own_run, store),
-                portable_model(self.spec.used_models[name]),
+                asked_of(self.spec.used_models[name]),
                 shared.checkpoint,
                 engine_kind(self.spec.engine_as_written(name)),
             )
