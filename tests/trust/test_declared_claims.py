@@ -10,6 +10,8 @@ import freshsolve
 from freshsolve.study import sharing
 from tests.support.project import claim, family
 
+pytestmark = pytest.mark.slow
+
 LOSS, OTHER = claim(), claim("c0", "open", "aggregate - oracle")
 
 
