@@ -26,7 +26,7 @@ def test_an_edited_prompt_is_refused_by_audit_and_regenerates_that_arm_alone(pro
     project.write("spec/mine.j2", "{{ problem }} Old. {{ candidates | join(' ') }}")
     sets = len(project.run(arms=arms).evidence.tables.sets)
     project.write("spec/mine.j2", "{{ problem }} New. {{ candidates | join(' ') }}")
-    with pytest.raises(InputError, match=f"asks for something other.*lacks {sets} of mine"):
+    with pytest.raises(InputError, match=r"asks for something other.*the template of the arm 'mine'"):
         freshsolve.audit(project.spec(arms=arms), project.out)
     project.run(arms=arms)
     assert len(project.requests) == sets
