@@ -66,6 +66,7 @@ def test_problems_are_searched_by_text_and_by_id(project, page, show):
     page.get_by_label("Search").fill("SECRET 13?")
     expect(page.locator(".rows a")).to_have_text([f"toy 13 {scripted.question(13)}"])
     page.get_by_label("Search").fill("2")
+    page.wait_for_url("**/*search=2")
     page.reload()
     expect(page.locator(".rows b")).to_have_text([f"toy {n}" for n in (2, 12, 20, 21, 22, 23)])
     page.get_by_label("Search").fill("no such words")
