@@ -138,7 +138,9 @@ class Simulated:
         return response
 
     async def models(self, request: web.Request) -> web.Response:
-        return web.json_response({"data": [{"id": "simulated", "owned_by": "vllm", "max_model_len": 262_144}]})
+        # Without a root, a model is known by its server's address, and two servers' keys would differ.
+        card = {"id": "simulated", "root": "simulated", "owned_by": "vllm", "max_model_len": 262_144}
+        return web.json_response({"data": [card]})
 
     async def figures(self, request: web.Request) -> web.Response:
         span = self.arrivals[-1] - self.arrivals[0] if self.arrivals else 0
