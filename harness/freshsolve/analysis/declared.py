@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from freshsolve.artifacts import Evidence, RunEvidence
 from freshsolve.generation import history
-from freshsolve.generation.declarations import declarations, digest_in_format_1
+from freshsolve.generation.declarations import declarations, digest_in_format_1, digests_of
 from freshsolve.generation.study_records import ClaimList
 from freshsolve.spec import Claim
 
@@ -18,7 +18,7 @@ def _digests_in_force(lists: list[ClaimList], generation: int) -> dict[str, str]
             break
         if listed.whole:
             in_force.clear()
-        in_force |= {claim_id: its_digest for claim_id, (its_digest, _) in listed.claims.items()}
+        in_force |= digests_of(listed.claims)
     return in_force
 
 

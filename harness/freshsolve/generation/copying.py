@@ -81,13 +81,10 @@ class Receiver(Store):
     def take_results(self, source: Store) -> None:
         """Of functions."""
         with self._transaction():
-            self._take_results(source)
-
-    def _take_results(self, source: Store) -> None:
-        for selection in source._rows("SELECT * FROM selections"):
-            self._db.execute("INSERT OR IGNORE INTO selections VALUES (?, ?, ?)", selection)
-        listed = "SELECT key, json, value FROM results JOIN inputs ON inputs.id = results.inputs"
-        for key, inputs, value in source._rows(listed):
-            self._db.execute(
-                "INSERT OR IGNORE INTO results VALUES (?, ?, ?)", (key, self._number_of("inputs", inputs), value)
-            )
+            for selection in source._rows("SELECT * FROM selections"):
+                self._db.execute("INSERT OR IGNORE INTO selections VALUES (?, ?, ?)", selection)
+            listed = "SELECT key, json, value FROM results JOIN inputs ON inputs.id = results.inputs"
+            for key, inputs, value in source._rows(listed):
+                self._db.execute(
+                    "INSERT OR IGNORE INTO results VALUES (?, ?, ?)", (key, self._number_of("inputs", inputs), value)
+                )

@@ -27,6 +27,10 @@ def declarations(spec: Spec) -> Declared:
     return declared
 
 
+def digests_of(claims: Declared) -> dict[str, str]:
+    return {claim_id: its_digest for claim_id, (its_digest, _) in claims.items()}
+
+
 def digest_in_format_1(content: dict[str, Any]) -> str:
     """It left out the default pattern, which was `boxed` then and is `auto` now."""
     answers = dict(content["answers"])

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from freshsolve.generation.database import Database, now
-from freshsolve.generation.declarations import Declared
+from freshsolve.generation.declarations import Declared, digests_of
 from freshsolve.generation.keys import digest
 
 
@@ -20,10 +20,6 @@ class ClaimList(NamedTuple):
     trial: bool = False  # whether the run was one, and so gave no verdicts
 
 
-def _digests(claims: Declared) -> dict[str, str]:
-    return {claim: its_digest for claim, (its_digest, _) in claims.items()}
-
-
 class StudyRecords(Database):
     def _newest_generation(self) -> int:
         return int(self._rows("SELECT IFNULL(MAX(id), 0) FROM generations")[0][0])
@@ -32,9 +28,9 @@ class StudyRecords(Database):
         """Keeps the claims as they are now, unless they are as they were last time."""
         with self._transaction():
             earlier = self.claim_lists(study)
-            for last in earlier[-1:]:
-                if (_digests(last.claims), last.whole, last.trial) == (_digests(claims), True, trial):
-                    return
+            last = earlier[-1] if earlier else None
+            if last and last.whole and last.trial == trial and digests_of(last.claims) == digests_of(claims):
+                return
             position = 1 + max([0, *(listed.position for listed in earlier)])
             self._put_claim_list(study, ClaimList(position, claims, now(), self._newest_generation(), True, trial))
 
